@@ -1,0 +1,1 @@
+"""What every family needs: errors, limits, progress, pictures, plane geometry and safe writing."""

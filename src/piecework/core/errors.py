@@ -1,0 +1,22 @@
+"""The errors that a user can act on. Each message gives the file, the cause and the remedy."""
+
+
+class PieceworkError(Exception):
+    """The root of every error that piecework raises on purpose."""
+
+
+class InputError(PieceworkError):
+    """Something given cannot be used."""
+
+
+class PictureError(InputError):
+    """A file cannot be read as a picture."""
+
+
+class OutputError(PieceworkError):
+    """Results cannot be written where they were asked for."""
+
+
+def reason(error: OSError) -> str:
+    """Return the system's cause of a failure, fit for the middle of a sentence."""
+    return (error.strerror or str(error)).lower()

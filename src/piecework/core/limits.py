@@ -1,0 +1,7 @@
+"""Stated limits. Past one, work is refused before it starts."""
+
+MAX_PICTURE_PIXELS = 250_000_000
+"""A little above the 200 megapixels of the largest phone sensors."""
+
+MAX_JIGSAW_PIECES = 10_000
+"""Every side is compared with every other, so the time grows with the square of this."""

@@ -1,0 +1,208 @@
+"""The one picture loader, and its counterpart for writing."""
+
+import io
+import re
+import struct
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from piecework.core.arrays import Floats, Pixels
+from piecework.core.errors import InputError, PictureError, reason
+from piecework.core.limits import MAX_PICTURE_PIXELS
+
+_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".heic", ".heif", ".hif", ".webp", ".tif", ".tiff", ".bmp"}
+_FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "TIFF", "BMP")
+_FORMAT_NAMES = "JPEG, PNG, HEIC, WebP, TIFF or BMP"
+_JPEG_QUALITY = 90
+_UPRIGHTING = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
+
+pillow_heif.register_heif_opener()
+# Pillow's own guard is process-wide, and would refuse a 200-megapixel photo.
+if Image.MAX_IMAGE_PIXELS is not None:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PICTURE_PIXELS)
+warnings.filterwarnings("ignore", message=".*(EXIF|Truncated File Read|decompression bomb)", module=r"PIL\.")
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """An upright picture, perhaps smaller than the file that it came from."""
+
+    pixels: Pixels  # RGB. Under a transparent pixel they mean nothing.
+    alpha: Pixels | None  # None where the whole picture is opaque.
+    full_size_px: tuple[int, int]  # Width and height in the file, after EXIF rotation.
+
+    @property
+    def long_side_px(self) -> int:
+        return int(max(self.pixels.shape[:2]))
+
+    @property
+    def to_full_size(self) -> Floats:
+        """The homography from these pixels to those of the file."""
+        x_scale, y_scale = np.divide(self.full_size_px, self.pixels.shape[1::-1])
+        return np.array([[x_scale, 0, (x_scale - 1) / 2], [0, y_scale, (y_scale - 1) / 2], [0, 0, 1]])
+
+    def resized(self, long_side_px: float) -> "Picture":
+        factor = long_side_px / self.long_side_px
+        size = [max(1, round(length * factor)) for length in self.pixels.shape[1::-1]]
+        alpha = None if self.alpha is None else _resize(self.alpha, size)
+        return Picture(_resize(self.pixels, size), alpha, self.full_size_px)
+
+    def on_ground(self, grey: int) -> Pixels:
+        """Return the pixels as they look over a plain ground."""
+        if self.alpha is None:
+            return self.pixels
+        opacity = self.alpha.astype(np.float32) / 255
+        return cv2.blendLinear(self.pixels, np.full_like(self.pixels, grey), opacity, 1 - opacity)
+
+
+def load_picture(path: Path, *, enough_px: int | None = None) -> Picture:
+    """Read any ordinary picture file as upright 8-bit RGB.
+
+    With `enough_px`, a much larger picture is shrunk as it is read, to a long side no shorter than that.
+    """
+    try:
+        with path.open("rb") as file:
+            return _decode(file, path, enough_px)
+    except OSError as error:
+        raise PictureError(f"{path}: cannot be opened ({reason(error)}). Check its name and permissions.") from error
+
+
+def picture_from_array(pixels: Pixels, name: str) -> Picture:
+    """Accept an 8-bit grey, RGB or RGBA array in place of a file."""
+    if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,), (4,)) or not pixels.size:
+        raise PictureError(
+            f"{name}: an array of {pixels.dtype} with shape {pixels.shape} is not a picture. "
+            "Pass uint8 with shape (rows, cols), (rows, cols, 3) or (rows, cols, 4)."
+        )
+    size = (pixels.shape[1], pixels.shape[0])
+    _check_size(size, name)
+    return _as_picture(Image.fromarray(pixels), size)
+
+
+def encode_picture(pixels: Pixels, suffix: str, quality: int = _JPEG_QUALITY) -> bytes:
+    """Return the content of a file in the format that `suffix` names."""
+    encoded = io.BytesIO()
+    Image.fromarray(pixels).save(encoded, Image.registered_extensions()[suffix.lower()], quality=quality)
+    return encoded.getvalue()
+
+
+def find_pictures(paths: Iterable[Path]) -> list[Path]:
+    """Replace each folder by the pictures directly in it, in the order that a person would number them."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        for file in _pictures_in(path) if path.is_dir() else [path]:
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def distinct_names(paths: Sequence[Path]) -> list[str]:
+    """Return each file's name, with as much of its path as tells it from the others."""
+    parts = [path.absolute().parts for path in paths]
+    tails = Counter(whole[start:] for whole in parts for start in range(len(whole)))
+    names = []
+    for whole in parts:
+        shortest_first = (whole[start:] for start in reversed(range(len(whole))))
+        names.append(Path(*next((tail for tail in shortest_first if tails[tail] == 1), whole)).as_posix())
+    return names
+
+
+def _pictures_in(folder: Path) -> list[Path]:
+    try:
+        entries = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be listed ({reason(error)}). Check its permissions.") from error
+    pictures = [entry for entry in entries if entry.suffix.lower() in _SUFFIXES and not entry.is_dir()]
+    if not pictures:
+        raise InputError(
+            f"{folder}: no {_FORMAT_NAMES} pictures are directly in this folder. Name the one that holds them."
+        )
+    return sorted(pictures, key=_natural_order)
+
+
+def _natural_order(path: Path) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.casefold()), path.name
+
+
+def _decode(file: io.BufferedReader, path: Path, enough_px: int | None) -> Picture:
+    try:
+        image: Image.Image = Image.open(file, formats=_FORMATS)
+        stored_size = image.size
+        _check_size(stored_size, str(path))
+        if enough_px and (shrink := max(stored_size) // enough_px) > 1:
+            image.draft(None, (max(1, stored_size[0] // shrink), max(1, stored_size[1] // shrink)))
+        image.load()
+        # After loading, because the TIFF reader turns a picture itself and drops the tag.
+        uprighting = _UPRIGHTING.get(_orientation(image))
+        image = _eight_bit(image)
+    except UnidentifiedImageError:
+        cause = "is empty" if path.stat().st_size == 0 else "is not a picture, or is damaged"
+        raise PictureError(f"{path}: {cause}. Copy it again, or save it as {_FORMAT_NAMES}.") from None
+    except Image.DecompressionBombError:
+        raise _too_large(str(path)) from None
+    except _DECODING_ERRORS as error:
+        raise PictureError(f"{path}: is cut short or damaged. Copy it from the camera again.") from error
+
+    if enough_px and (shrink := max(image.size) // enough_px) > 1:
+        image = image.reduce(shrink)
+    if uprighting is not None:
+        image = image.transpose(uprighting)
+    short_px, long_px = sorted(stored_size)
+    return _as_picture(image, (long_px, short_px) if image.width > image.height else (short_px, long_px))
+
+
+def _orientation(image: Image.Image) -> int:
+    try:
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except (*_DECODING_ERRORS, TypeError):
+        return 1  # Viewers show a picture with broken EXIF as it is stored.
+
+
+def _check_size(size: tuple[int, int], name: str) -> None:
+    if size[0] * size[1] > MAX_PICTURE_PIXELS:
+        raise _too_large(name)
+
+
+def _too_large(name: str) -> PictureError:
+    return PictureError(f"{name}: is over the limit of {MAX_PICTURE_PIXELS // 10**6} megapixels. Save a smaller copy.")
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    """Return the image as RGB, or as RGBA if it can be transparent."""
+    if image.mode.startswith(("I", "F")):
+        # Pillow's own conversion clips deep grey to white.
+        levels = np.nan_to_num(np.asarray(image, np.float32))
+        white = (
+            65535
+            if image.mode.startswith("I;16")
+            else next((limit for limit in (1, 255, 65535) if levels.max() <= limit), levels.max())
+        )
+        image = Image.fromarray(np.clip(levels * (255 / white) + 0.5, 0, 255).astype(np.uint8))
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    return image if image.mode == mode else image.convert(mode)
+
+
+def _as_picture(image: Image.Image, full_size_px: tuple[int, int]) -> Picture:
+    alpha = np.asarray(image.getchannel("A")) if image.mode == "RGBA" else None
+    pixels = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    return Picture(pixels, None if alpha is None or alpha.min() == 255 else alpha, full_size_px)
+
+
+def _resize(pixels: Pixels, size: list[int]) -> Pixels:
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if size[0] < pixels.shape[1] else cv2.INTER_CUBIC)

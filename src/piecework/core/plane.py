@@ -1,0 +1,68 @@
+"""Plane geometry on complex points."""
+
+import numpy as np
+
+from piecework.core.arrays import Floats, Points
+
+
+def as_xy(points: Points) -> Floats:
+    """Return complex points as (x, y) pairs on a new last axis."""
+    return np.stack([points.real, points.imag], axis=-1)
+
+
+def from_xy(pairs: Floats) -> Points:
+    """Return (x, y) pairs on the last axis as complex points."""
+    return pairs[..., 0] + 1j * pairs[..., 1]
+
+
+def cross(first: Points, second: Points) -> Floats:
+    """Return the cross product: positive where `second` points clockwise of `first`."""
+    return (np.conj(first) * second).imag
+
+
+def dot(first: Points, second: Points) -> Floats:
+    return (np.conj(first) * second).real
+
+
+def unit(vectors: Points) -> Points:
+    """Scale vectors to length one; a zero vector stays zero."""
+    return np.asarray(vectors / np.maximum(np.abs(vectors), 1e-12))
+
+
+def area(outline: Points) -> Floats:
+    """Return the area inside closed outlines on the last axis: positive if they run clockwise."""
+    return np.asarray(cross(outline, np.roll(outline, -1, axis=-1)).sum(axis=-1) / 2)
+
+
+def centroid(outline: Points) -> complex:
+    """Return the centre of mass of the region inside a closed outline."""
+    following = np.roll(outline, -1)
+    wedges = cross(outline, following)
+    return complex(((outline + following) * wedges).sum() / (3 * wedges.sum()))
+
+
+def resample(path: Points, count: int) -> Points:
+    """Return `count` points evenly spaced along an open path, both ends included."""
+    travelled = np.concatenate([[0], np.cumsum(np.abs(np.diff(path)))])
+    return np.asarray(np.interp(np.linspace(0, travelled[-1], count), travelled, path))
+
+
+def resample_loop(outline: Points, count: int) -> Points:
+    """Return `count` points evenly spaced round a closed outline."""
+    return resample(np.append(outline, outline[0]), count + 1)[:-1]
+
+
+def project(homography: Floats, points: Points) -> Points:
+    """Send points through a 3x3 homography."""
+    x, y, depth = (row[0] * points.real + row[1] * points.imag + row[2] for row in homography)
+    return np.asarray((x + 1j * y) / depth)
+
+
+def similarity(factor: complex = 1, shift: complex = 0) -> Floats:
+    """Return the homography of `point * factor + shift`."""
+    return np.array([[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag], [0, 0, 1.0]])
+
+
+def outward_normals(outline: Points) -> Points:
+    """Return the unit normals of clockwise outlines on the last axis."""
+    return -1j * unit(np.roll(outline, -1, axis=-1) - np.roll(outline, 1, axis=-1))
