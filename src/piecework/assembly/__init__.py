@@ -1,0 +1,1 @@
+"""Scores between the sides of four-sided pieces become boards. Nothing here knows what a piece looks like."""

@@ -1,0 +1,89 @@
+"""Number the groups of a layout as boards, and say how far each piece can be believed."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from piecework.assembly.evidence import Evidence
+from piecework.assembly.exchanges import find_exchanges
+from piecework.assembly.layout import NO_SIDE, Layout
+from piecework.assembly.loops import join_support
+from piecework.assembly.merging import chance_level
+from piecework.core.arrays import Floats, Ints
+
+UNPLACED = -1
+
+
+@dataclass(frozen=True, slots=True)
+class Board:
+    rows: int
+    cols: int
+    pieces: int
+    framed: bool  # Whether the puzzle's border runs along all four rims.
+
+    @property
+    def complete(self) -> bool:
+        return self.framed and self.pieces == self.rows * self.cols
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Assembly:
+    boards: tuple[Board, ...]  # From the largest.
+    board_numbers: Ints  # (pieces,), or UNPLACED.
+    cells: Ints  # (pieces, 2), from each board's top left.
+    turns: Ints  # (pieces,): side k faces direction (k + turn) % 4, which is up, right, down or left.
+    confidences: Floats  # (pieces,): the chance that the piece has the right neighbours.
+
+    @property
+    def layout(self) -> Layout:
+        alone = len(self.boards) + np.cumsum(self.board_numbers == UNPLACED) - 1
+        return Layout(np.where(self.board_numbers == UNPLACED, alone, self.board_numbers), self.cells, self.turns)
+
+    def turned(self, number: int, quarter_turns: int) -> "Assembly":
+        """Return the assembly with one board turned clockwise."""
+        members, board = self.board_numbers == number, self.boards[number]
+        cells, turns = self.cells.copy(), self.turns.copy()
+        for _ in range(quarter_turns % 4):
+            rows, cols = cells[members].T
+            cells[members] = np.column_stack([cols, board.rows - 1 - rows])
+            board = replace(board, rows=board.cols, cols=board.rows)
+        turns[members] = (turns[members] + quarter_turns) % 4
+        boards = (*self.boards[:number], board, *self.boards[number + 1 :])
+        return replace(self, boards=boards, cells=cells, turns=turns)
+
+
+def number_boards(layout: Layout, evidence: Evidence) -> Assembly:
+    """Make a board of every group of two or more."""
+    sizes = np.bincount(layout.groups)
+    _, borders = layout.rims(evidence.border_log_odds)
+    numbers = np.full(evidence.piece_count, UNPLACED)
+    cells, boards = layout.cells.copy(), []
+    for number, group in enumerate(np.argsort(-sizes, kind="stable")[: (sizes > 1).sum()]):
+        members = layout.groups == group
+        numbers[members] = number
+        cells[members] -= cells[members].min(axis=0)
+        rows, cols = (cells[members].max(axis=0) + 1).tolist()
+        boards.append(Board(rows, cols, int(sizes[group]), framed=bool((borders[group] > 0).all())))
+    return Assembly(
+        boards=tuple(boards),
+        board_numbers=numbers,
+        cells=cells,
+        turns=layout.turns,
+        confidences=np.where(numbers == UNPLACED, 0, _confidences(layout, evidence)),
+    )
+
+
+def _confidences(layout: Layout, evidence: Evidence) -> Floats:
+    """Multiply the chances that a piece's weakest join holds, and that neither it nor a neighbour has a double."""
+    mates = layout.mates()
+    joins, support = join_support(layout, evidence)
+    open_sides = int(((mates == NO_SIDE) & (evidence.border_log_odds <= 0)).sum())
+    weakest = np.full(evidence.piece_count, np.inf)
+    np.minimum.at(weakest, joins // 4, support[:, None] - max(chance_level(open_sides), 0))
+
+    exchanges = find_exchanges(layout, evidence)
+    leads = np.full(evidence.piece_count, np.inf)
+    np.minimum.at(leads, np.stack([exchanges.holders, exchanges.challengers]), -exchanges.gains[None].repeat(2, axis=0))
+    neighbours_leads = np.where(mates == NO_SIDE, np.inf, leads[mates // 4]).reshape(-1, 4).min(axis=1)
+    return np.asarray(expit(weakest) * expit(np.minimum(leads, neighbours_leads)))

@@ -1,0 +1,142 @@
+"""The classic strategy, after Allen (Stanford CS231A, 2016): lay the frame, then fill it in reading order.
+
+Both steps are branch and bound. It needs every border piece, and is here as the baseline.
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from piecework.assembly.evidence import Evidence, next_side
+from piecework.assembly.layout import NO_SIDE, STEPS, Layout
+from piecework.core.arrays import Floats, Ints
+from piecework.core.progress import Progress
+
+_STAGE = "Assembling, border first"
+_FRAMES_KEPT = 5  # The best-scoring frame is not always the right one.
+_BRANCHES = 4
+_WIDEST_BRANCH = 12.0  # Log-odds below the best choice, past which a choice is not tried.
+
+# Given the choices so far: the possible next ones, and the regret of each, which is never negative.
+_Choices = Callable[[list[int]], tuple[Ints, Floats]]
+
+
+@dataclass(frozen=True, slots=True)
+class _Clock:
+    progress: Progress
+    deadline_s: float
+
+    def share(self, part: float) -> "_Clock":
+        now_s = time.monotonic()
+        return _Clock(self.progress, now_s + part * (self.deadline_s - now_s))
+
+
+def border_first(evidence: Evidence, grid: tuple[int, int] | None, time_limit_s: float, progress: Progress) -> Layout:
+    """Return the best board found in the time, or loose pieces if no frame closes."""
+    clock = _Clock(progress, time.monotonic() + time_limit_s)
+    frames = _frames(evidence, grid, clock.share(0.5))
+    boards = [_fill(frame, evidence, clock.share(1 / (len(frames) - done))) for done, frame in enumerate(frames)]
+    progress(_STAGE, 1, 1)
+    loose = Layout.loose(evidence.piece_count)
+    return max(boards, key=lambda board: evidence.log_odds(board.joins()).sum(), default=loose)
+
+
+def _branch_and_bound(choices: _Choices, length: int, keep: int, clock: _Clock) -> list[list[int]]:
+    """Return the complete paths of least regret; failing any, the longest path."""
+    kept: list[tuple[float, list[int]]] = []
+    longest: list[int] = []
+    stack: list[tuple[float, list[int]]] = [(0.0, [])]
+    while stack and time.monotonic() < clock.deadline_s:
+        regret, path = stack.pop()
+        if len(kept) == keep and regret >= kept[-1][0]:
+            continue
+        longest = max(longest, path, key=len)
+        clock.progress(_STAGE, len(longest), length)
+        if len(path) == length:
+            kept = sorted([*kept, (regret, path)])[:keep]
+            continue
+        options, regrets = choices(path)
+        for index in np.argsort(regrets)[:_BRANCHES][::-1]:
+            if regrets[index] < regrets.min() + _WIDEST_BRANCH:
+                stack.append((regret + float(regrets[index]), [*path, int(options[index])]))
+    return [path for _, path in kept] or [longest]
+
+
+def _frames(evidence: Evidence, grid: tuple[int, int] | None, clock: _Clock) -> list[Layout]:
+    """Return the best rectangles of all the border pieces, each walked clockwise from the same corner."""
+    sides = np.arange(4 * evidence.piece_count)
+    flat = evidence.border_log_odds > 0
+    # A border piece is named by its last flat side: the walk leaves it by the side after that.
+    last_flats = sides[flat & ~flat[next_side(sides)] & ~flat[next_side(sides, 2)]]
+    is_corner = flat[next_side(last_flats, -1)]
+    count = len(last_flats)
+    if is_corner.sum() != 4 or count % 2:
+        return []
+    exits, entries = next_side(last_flats), next_side(last_flats, -1 - is_corner)
+    links = np.stack(np.meshgrid(exits, entries, indexing="ij"), axis=-1)
+    log_odds = evidence.log_odds(links.reshape(-1, 2)).reshape(count, count)
+    regrets = log_odds.max(axis=0) - log_odds
+    start = int(is_corner.argmax())
+
+    def choices(path: list[int]) -> tuple[Ints, Floats]:
+        walked = [start, *path]
+        allowed = np.ones(count, bool)
+        allowed[walked] = False
+        allowed[start] = len(walked) == count
+        corner_steps = np.flatnonzero(is_corner[walked])
+        if len(corner_steps) > 1:  # The first run's length fixes the rectangle.
+            allowed &= is_corner == (len(walked) % (count // 2) in (0, corner_steps[1]))
+        else:
+            cols = len(walked) + 1
+            rows = count // 2 + 2 - cols
+            suits = sorted((rows, cols)) == sorted(grid) if grid else rows * cols >= evidence.piece_count
+            allowed &= ~is_corner | (suits and rows > 1)
+        return np.flatnonzero(allowed), regrets[walked[-1], allowed]
+
+    paths = _branch_and_bound(choices, count, _FRAMES_KEPT, clock)
+    walks = [[start, *path[:-1]] for path in paths if len(path) == count]
+    return [_lay_frame(last_flats[walk], is_corner[walk], evidence.piece_count) for walk in walks]
+
+
+def _lay_frame(last_flats: Ints, is_corner: Ints, piece_count: int) -> Layout:
+    layout, pieces = Layout.loose(piece_count), last_flats // 4
+    outward = np.cumsum(is_corner) - 1
+    steps = STEPS[(outward + 1) % 4]
+    layout.groups[pieces] = pieces[0]
+    layout.cells[pieces] = np.cumsum(steps, axis=0) - steps
+    layout.turns[pieces] = (outward - last_flats) % 4
+    return layout
+
+
+def _fill(frame: Layout, evidence: Evidence, clock: _Clock) -> Layout:
+    """Fill a frame in reading order. A choice is the side of an inner piece that faces up."""
+    board = frame.groups[frame.group_sizes.argmax()]
+    rows, cols = frame.cells.max(axis=0) + 1
+    cells = np.mgrid[1 : rows - 1, 1 : cols - 1].reshape(2, -1).T
+    frame_sides = frame.sides_facing(np.full(len(cells), board), cells)
+    inner_sides = np.flatnonzero(np.repeat(frame.groups != board, 4))
+    best_of_piece = np.zeros(evidence.piece_count)
+    np.maximum.at(best_of_piece, evidence.pairs // 4, evidence.pair_log_odds[:, None])
+
+    @cache
+    def against(side: int, direction: int) -> Floats:
+        return evidence.log_odds(np.column_stack([np.full(len(inner_sides), side), next_side(inner_sides, direction)]))
+
+    def choices(path: list[int]) -> tuple[Ints, Floats]:
+        facing = frame_sides[len(path)].copy()
+        if facing[0] == NO_SIDE:
+            facing[0] = next_side(np.array(path[-(cols - 2)]), 2)
+        if facing[3] == NO_SIDE:
+            facing[3] = next_side(np.array(path[-1]), 1)
+        known = [against(int(side), direction) for direction, side in enumerate(facing) if side != NO_SIDE]
+        free = ~np.isin(inner_sides // 4, np.array(path) // 4)
+        regrets = np.maximum(best_of_piece[inner_sides // 4] - np.mean(known, axis=0), 0)
+        return inner_sides[free], regrets[free]
+
+    tops = np.array(_branch_and_bound(choices, min(len(cells), len(inner_sides) // 4), 1, clock)[0], int)
+    layout = Layout(frame.groups.copy(), frame.cells.copy(), frame.turns.copy())
+    layout.groups[tops // 4], layout.cells[tops // 4], layout.turns[tops // 4] = (board, cells[: len(tops)], -tops % 4)
+    return layout

@@ -1,0 +1,79 @@
+"""Grow many groups at once, and always merge those whose fit leads its rivals by most."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from piecework.assembly.evidence import Evidence, best_rivals, ranks
+from piecework.assembly.groups import Groups
+from piecework.assembly.layout import NO_SIDE, cell_keys
+from piecework.core.arrays import Floats, Ints
+
+_MOVES_PER_SIDE = 3
+_SURE_LEAD = 6.0
+_SHARE_OF_BEST_LEAD = 0.5  # Below the sure lead, a round takes only the merges that come this near the best.
+_HOPELESS_LOG_ODDS = -2.0
+_RECHECK_TOLERANCE = 1.0
+_MATE_ABSENT_CHANCE = 0.1
+
+
+def chance_level(open_sides: int) -> float:
+    """Return the log-odds that the best stranger reaches by luck, weighed by the chance that no true mate is there."""
+    return float(np.log(max(open_sides, 2) / 2 * _MATE_ABSENT_CHANCE))
+
+
+def merge_groups(groups: Groups, evidence: Evidence, least_lead: float, on_round: Callable[[], None]) -> None:
+    """Merge until no fit leads both its rivals and chance by `least_lead`."""
+    hopeful = evidence.pair_log_odds > _HOPELESS_LOG_ODDS
+    pairs, log_odds = evidence.pairs[hopeful], evidence.pair_log_odds[hopeful]
+    while True:
+        on_round()
+        is_open = groups.layout.mates() == NO_SIDE
+        owners = groups.layout.groups[pairs // 4]
+        live = is_open[pairs].all(axis=1) & (owners[:, 0] != owners[:, 1])
+        pairs, log_odds = pairs[live], log_odds[live]
+        if not len(pairs):
+            return
+        joins = _likely_joins(groups, pairs, log_odds)
+        trials = groups.try_moves(groups.moves(joins))
+        gains = trials.gains(evidence)
+        rivals = best_rivals(trials.contacts.ravel(), np.repeat(trials.trial_of_contact, 2), gains)
+        leads = gains - np.maximum(rivals, chance_level(int((is_open & (evidence.border_log_odds <= 0)).sum())))
+
+        needed = max(least_lead, min(_SURE_LEAD, _SHARE_OF_BEST_LEAD * leads.max()))
+        chosen = np.flatnonzero(leads > needed)
+        chosen = chosen[np.argsort(-leads[chosen], kind="stable")]
+        merged = sum(_merge_if_still_good(groups, evidence, joins[index], gains[index]) for index in chosen)
+
+        # Groups only grow, so those that collide now always will.
+        collided = np.isin(_pair_keys(pairs), _pair_keys(joins[np.isinf(gains)]))
+        pairs, log_odds = pairs[~collided], log_odds[~collided]
+        if not merged and not collided.any():
+            return
+
+
+def _pair_keys(pairs: Ints) -> Ints:
+    return np.asarray(pairs.min(axis=1) << 32 | pairs.max(axis=1))
+
+
+def _likely_joins(groups: Groups, pairs: Ints, log_odds: Floats) -> Ints:
+    """Return one join for each move that is among the best of some side. Pairs that imply one move vote together."""
+    joins = groups.oriented(pairs)
+    moves = groups.moves(joins)
+    parties = (moves[:, 0] * len(groups.sizes) + moves[:, 1]) * 4 + moves[:, 2]
+    _, party_numbers = np.unique(parties, return_inverse=True)
+    _, examples, move_of_pair = np.unique(
+        cell_keys(party_numbers, moves[:, 3:]), return_index=True, return_inverse=True
+    )
+    votes = np.bincount(move_of_pair, log_odds - _HOPELESS_LOG_ODDS)[move_of_pair]
+    wanted = (ranks(joins.ravel(), np.repeat(votes, 2)) < _MOVES_PER_SIDE).reshape(-1, 2).any(axis=1)
+    return joins[examples[np.unique(move_of_pair[wanted])]]
+
+
+def _merge_if_still_good(groups: Groups, evidence: Evidence, join: Ints, promised_gain: float) -> bool:
+    """Merge, unless the merges before it in this round have spoilt the fit."""
+    move = groups.moves(groups.oriented(join[None]))
+    if move[0, 0] == move[0, 1] or groups.try_moves(move).gains(evidence)[0] < promised_gain - _RECHECK_TOLERANCE:
+        return False
+    groups.merge(move[0])
+    return True

@@ -1,0 +1,54 @@
+"""The answer as users get it: these classes are the contents of `solution.json`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from piecework.assembly.boards import Board
+
+SOLUTION_FORMAT = 1
+
+SURE = 0.9
+"""The confidence from which a piece is believed."""
+
+Status = Literal["solved", "partial"]
+ProblemKind = Literal["bad file", "duplicate", "no pieces", "cut off", "touching", "unreadable", "unplaced"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Placement:
+    """Where a piece lies, and where it goes. An unplaced piece has no board, row or column."""
+
+    name: str
+    source: str
+    x: float  # The centroid in the source, in pixels after EXIF rotation.
+    y: float
+    board: int | None
+    row: int | None
+    col: int | None
+    turn_deg: float  # Clockwise, from how the piece lies to how it sits on the board.
+    confidence: float  # The chance that the piece has the right neighbours.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Problem:
+    """Something in one input that the user may want to put right."""
+
+    kind: ProblemKind
+    source: str
+    x: float | None = None
+    y: float | None = None
+    message: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Solution:
+    format: int = SOLUTION_FORMAT
+    status: Status  # "solved" only when every board is complete, and every piece is placed and believed.
+    boards: tuple[Board, ...]
+    problems: tuple[Problem, ...]
+    pieces: tuple[Placement, ...]
+
+
+def status_of(boards: tuple[Board, ...], pieces: tuple[Placement, ...]) -> Status:
+    complete = bool(boards) and all(board.complete for board in boards)
+    return "solved" if complete and all(piece.confidence >= SURE for piece in pieces) else "partial"
