@@ -1,0 +1,1 @@
+"""Design the lines along which a jigsaw is cut."""

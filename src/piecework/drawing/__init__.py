@@ -1,0 +1,1 @@
+"""Curves in millimetres, for whatever draws or cuts a puzzle."""

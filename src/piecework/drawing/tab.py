@@ -1,0 +1,49 @@
+"""The tab curve: one side of a classic jigsaw piece."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.interpolate import BSpline
+
+from piecework.core.arrays import Points
+
+_DEGREE = 3
+_POINTS_ON_CURVE = 96
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tab:
+    """The control polygon of a side, as shares of the side's length. The curve runs a little inside it."""
+
+    centre: float = 0.5  # Along the side.
+    neck: float = 0.13
+    head: float = 0.33
+    height: float = 0.28
+    foot: float = -0.03  # The level that the neck rises from; below zero the shoulders dip towards it.
+    crown: float = 0.45  # Width of the top as a share of the head: small is pointed, large is square.
+    waist: float = 0.68  # Where the head is widest, as a share of the height.
+    flare: float = 0.05  # How gently the shoulders turn into the neck.
+    lean: float = 0.0  # Sideways shift per unit of height.
+    shoulders: tuple[float, float] = (0.0, 0.0)  # Level of each shoulder, midway to its corner.
+
+
+def tab_curve(tab: Tab) -> Points:
+    """Return a smooth curve from 0 to 1 with the tab standing towards +1j."""
+    right_flank = np.array(
+        [
+            complex(tab.crown * tab.head / 2, tab.height),
+            complex(tab.head / 2, tab.waist * tab.height),
+            complex(tab.neck / 2, 0.28 * tab.height),
+            complex(tab.neck / 2 + tab.flare / 4, 0.05 * tab.height),
+            complex(tab.neck / 2 + tab.flare * 1.5, 0),
+        ]
+    )
+    knob = np.concatenate([-np.conj(right_flank[::-1]), right_flank])
+    knob += tab.lean * knob.imag + complex(tab.centre, tab.foot)
+    left_shoulder = complex(knob[0].real / 2, tab.shoulders[0])
+    right_shoulder = complex((knob[-1].real + 1) / 2, tab.shoulders[1])
+    control = np.concatenate([[0, left_shoulder], knob, [right_shoulder, 1]])
+
+    inner_knots = np.linspace(0, 1, len(control) - _DEGREE + 1)
+    spline = BSpline(np.pad(inner_knots, _DEGREE, mode="edge"), control, _DEGREE)
+    return np.asarray(spline(np.linspace(0, 1, _POINTS_ON_CURVE)))

@@ -1,0 +1,46 @@
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from piecework.cut.classic import classic_cut
+from piecework.simulate.painting import paint_landscape
+from piecework.simulate.shoot import Conditions, shoot
+from piecework.simulate.truth import TruePiece
+
+SIDE_MM = 22
+
+
+@dataclass(frozen=True)
+class Table:
+    folder: Path
+    truth: list[TruePiece]
+
+    @property
+    def photos(self):
+        return sorted(self.folder.iterdir())
+
+
+@pytest.fixture(scope="session")
+def landscape():
+    return paint_landscape(np.random.default_rng(0))
+
+
+@pytest.fixture(scope="session")
+def photograph(tmp_path_factory, landscape):
+    """Return a function that simulates photos of a puzzle, under any changes to the usual conditions."""
+
+    def photograph(rows=4, cols=6, *, picture=landscape, seed=0, **changes):
+        rng, folder = np.random.default_rng(seed), tmp_path_factory.mktemp("photos")
+        cut = classic_cut(rows, cols, SIDE_MM * complex(cols, rows), rng)
+        conditions = replace(Conditions(px_per_mm=4.5, pieces_per_photo=12), **changes)
+        return Table(folder, shoot(picture, cut, folder, conditions, rng))
+
+    return photograph
+
+
+@pytest.fixture(scope="session")
+def table(photograph):
+    """Two ordinary photos of a puzzle of 4 by 6 pieces. Tests must not change them."""
+    return photograph()
