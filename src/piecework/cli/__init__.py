@@ -1,0 +1,32 @@
+"""The command line. Commands import the library only when they run, so that `--help` is instant."""
+
+import sys
+
+import click
+
+from piecework import __version__
+from piecework.cli.exits import Exit
+from piecework.cli.jigsaw import demo, solve
+from piecework.cli.terminal import tell
+from piecework.core.errors import PieceworkError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]}, commands=[solve, demo])
+@click.version_option(__version__, prog_name="piecework")
+def piecework() -> None:
+    """Photograph the loose pieces of a jigsaw, and learn where each one goes."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        status = piecework.main(arguments, prog_name="piecework", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        status = Exit.BAD_INPUT
+    except PieceworkError as error:
+        tell(*str(error).split("\n"))
+        status = Exit.BAD_INPUT
+    except (click.Abort, KeyboardInterrupt):
+        tell("Interrupted.")
+        status = Exit.INTERRUPTED
+    sys.exit(int(status or Exit.DONE))

@@ -1,0 +1,66 @@
+"""A jigsaw's solution in a few lines."""
+
+from pathlib import Path
+
+from piecework.assembly.solution import SURE
+from piecework.jigsaw import Board, Solution
+from piecework.jigsaw import folder as names
+
+_MOST_PROBLEMS = 8
+_MOST_NAMES = 12
+
+
+def summary(solution: Solution, folder: Path, explained: bool) -> list[str]:
+    photo_count = len({piece.source for piece in solution.pieces})
+    heading = "Solved" if solution.status == "solved" else "Partly solved" if solution.boards else "Not solved"
+    return [
+        f"{heading}: {_count(len(solution.pieces), 'piece')} found in {_count(photo_count, 'photo')}.",
+        f"  Grid       {_grid(solution.boards)}",
+        f"  How sure   {_sureness(solution)}",
+        *_problems(solution),
+        "",
+        f"  The picture           {folder / names.ASSEMBLED}",
+        f"  Where each piece goes {folder / names.LABELLED}",
+        f"  For programs          {folder / names.SOLUTION}",
+        *[f"  Each stage            {folder / names.EXPLAINED}"] * explained,
+    ]
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _grid(boards: tuple[Board, ...]) -> str:
+    if not boards:
+        return "none: no two pieces fit together"
+    largest = boards[0]
+    text = f"{_count(largest.rows, 'row')} by {_count(largest.cols, 'column')}"
+    if not largest.framed:
+        text += " so far: the border is not closed"
+    elif not largest.complete:
+        text += f", with {_count(largest.rows * largest.cols - largest.pieces, 'empty cell')}"
+    return text + (f"; and {_count(len(boards) - 1, 'separate group')}" if len(boards) > 1 else "")
+
+
+def _sureness(solution: Solution) -> str:
+    placed = [piece for piece in solution.pieces if piece.board is not None]
+    doubtful = [piece.name for piece in placed if piece.confidence < SURE]
+    if len(placed) == len(solution.pieces) and not doubtful:
+        return "sure of every piece"
+    text = f"{len(placed) - len(doubtful)} sure, {len(doubtful)} doubtful"
+    if 0 < len(doubtful) <= _MOST_NAMES:
+        text += f" ({', '.join(doubtful)})"
+    return f"{text}, {len(solution.pieces) - len(placed)} not placed"
+
+
+def _problems(solution: Solution) -> list[str]:
+    # Bad files are errors, and go to standard error. What a retake can mend comes before what fits nowhere.
+    problems = sorted(
+        (each for each in solution.problems if each.kind != "bad file"), key=lambda each: each.kind == "unplaced"
+    )
+    if not problems:
+        return []
+    lines = ["", "To check or retake:", *(f"  {problem.message}" for problem in problems[:_MOST_PROBLEMS])]
+    if len(problems) > _MOST_PROBLEMS:
+        lines.append(f"  ...and {len(problems) - _MOST_PROBLEMS} more, listed in {names.SOLUTION}.")
+    return lines

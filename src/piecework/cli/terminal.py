@@ -1,0 +1,53 @@
+"""Results go to standard output; messages and progress go to standard error."""
+
+import sys
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from piecework.core.progress import Progress
+
+_COMPILING = "Compiling for this machine. This happens once, and takes a few seconds."
+_UNPRINTABLE_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
+
+
+def show(*lines: str) -> None:
+    for line in lines:
+        click.echo(_printable(line, sys.stdout.encoding))
+
+
+def tell(*lines: str) -> None:
+    for line in lines:
+        click.echo(_printable(line, sys.stderr.encoding), err=True)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """Show a bar for each stage on a terminal, and a line for each stage anywhere else."""
+    from rich import progress
+    from rich.console import Console
+
+    from piecework.core.jit import on_first_compile
+
+    console = Console(stderr=True)
+    columns = (progress.TextColumn("{task.description:<18}"), progress.BarColumn(), progress.TaskProgressColumn())
+    bars = progress.Progress(*columns, progress.TimeElapsedColumn(), console=console, disable=not console.is_terminal)
+    tasks: dict[str, progress.TaskID] = {}
+
+    def report(stage: str, done: int, total: int) -> None:
+        if stage not in tasks:
+            tasks[stage] = bars.add_task(stage)
+            if not console.is_terminal:
+                tell(f"{stage}...")
+        bars.update(tasks[stage], completed=done, total=total)
+
+    with bars, on_first_compile(lambda: console.print(_COMPILING, highlight=False)):
+        yield report
+
+
+def _printable(text: str, encoding: str | None) -> str:
+    """Spell out control characters, so that a file's name cannot drive the terminal."""
+    spelt = (ascii(each)[1:-1] if unicodedata.category(each) in _UNPRINTABLE_CATEGORIES else each for each in text)
+    return "".join(spelt).encode(encoding or "utf-8", "backslashreplace").decode(encoding or "utf-8")

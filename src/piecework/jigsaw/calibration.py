@@ -1,0 +1,112 @@
+"""Learn from sure joins how each photo distorts its pieces, and undo that.
+
+True mates share one curve and one print, so whatever differs between them is the photos' doing.
+Every effect is modelled as a smooth field over each photo, and all are fitted in one least-squares problem.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import spsolve
+
+from piecework.core.arrays import Floats, Ints, Points
+from piecework.core.plane import cross, dot, unit
+from piecework.jigsaw.fit import PROBES, Fits
+from piecework.jigsaw.sides import Sides
+
+# How large each distortion typically is: scale, two stretches, fatness, and two terms of fatness by direction.
+_DISTORTION_SPREADS = np.array([0.03, 0.012, 0.012, 0.006, 0.003, 0.003])
+# The same for the terms of a field, beside its constant: two slopes and three curvatures.
+_TERM_SPREADS = np.array([1, 0.8, 0.8, 0.25, 0.25, 0.25])
+_GAP_NOISE = 0.008  # In typical sides. It is several times a point's own, as neighbouring points err together.
+_OUTLIER_GAP = 0.01
+_LIGHT_SPREADS = np.array([0.1, 2.0, 2.0])  # Log brightness, then the two chroma axes.
+_LIGHT_NOISE = np.array([0.08, 2.5, 2.5])
+_BLACK_LIGHTNESS = 16  # With this added, CIELAB's lightness grows in proportion under more light, as chroma does.
+
+
+def calibrate(sides: Sides, joins: Ints, fits: Fits) -> Sides:
+    """Return the sides without the distortions of shape and light that these joins reveal."""
+    return replace(sides, curves=_true_curves(sides, joins, fits), lab=_true_colours(sides, joins, fits))
+
+
+def brightness(sides: Sides) -> Floats:
+    """Return for each piece a figure that grows in proportion with the gain that calibration gives it."""
+    return np.asarray(sides.lab[..., 0].reshape(len(sides) // 4, -1).mean(axis=1) + _BLACK_LIGHTNESS)
+
+
+def _true_curves(sides: Sides, joins: Ints, fits: Fits) -> Points:
+    first, second = joins[:, :1], joins[:, 1:]
+    normals = sides.normals
+    fixed, fixed_normals = sides.curves[first, fits.nearest], normals[first, fits.nearest]
+    moving, moving_normals = sides.curves[second, PROBES], normals[second, PROBES]
+    turns = fits.turns[:, None]
+    across = unit(fixed_normals - moving_normals * turns)
+    offsets = moving * turns - fixed
+    gaps = dot(across, offsets - offsets.mean(axis=1, keepdims=True))
+
+    # Where either side grows, the gap closes. What a shift or a turn of the piece can explain is no distortion.
+    closing = np.concatenate([_growth(fixed, fixed_normals), _growth(moving, moving_normals)], axis=-1)
+    rigid, _ = np.linalg.qr(np.stack([across.real, across.imag, cross(fixed, across)], axis=-1))
+    system = np.concatenate([closing, gaps[..., None]], axis=-1)
+    system -= rigid @ (rigid.transpose(0, 2, 1) @ system)
+
+    trust = 1 / (1 + (fits.measures[:, 1] / _OUTLIER_GAP) ** 2)
+    system *= (np.sqrt(trust) / _GAP_NOISE)[:, None, None]
+    amounts = _fit_fields(sides, joins, system, _DISTORTION_SPREADS)
+    return np.asarray(sides.curves + (_distortions(sides.curves, normals) @ amounts[:, :, None])[..., 0])
+
+
+def _distortions(points: Points, normals: Points) -> Points:
+    """Return how one unit of each distortion moves each point, on a new last axis."""
+    direction = normals**2  # A wall or a shadow on one flank is, up to a shift, half of it on both.
+    moves = [points, points.conj(), 1j * points.conj(), normals, normals * direction.real, normals * direction.imag]
+    return np.stack(moves, axis=-1)
+
+
+def _growth(points: Points, normals: Points) -> Floats:
+    return dot(normals[..., None], _distortions(points, normals))
+
+
+def _true_colours(sides: Sides, joins: Ints, fits: Fits) -> Floats:
+    lit = sides.lab + np.array([_BLACK_LIGHTNESS, 0, 0], np.float32)
+    first, second = lit[joins[:, :1], fits.nearest].mean(axis=1), lit[joins[:, 1:], PROBES].mean(axis=1)
+
+    def correction(channel: int, steps: Floats) -> Floats:
+        noise = np.hypot(_LIGHT_NOISE[channel], steps / 2)  # A large step is more likely the picture's own.
+        system = np.column_stack([np.ones(len(steps)), -np.ones(len(steps)), steps]) / noise[:, None]
+        return _fit_fields(sides, joins, system[:, None], _LIGHT_SPREADS[channel : channel + 1])
+
+    gains = np.exp(correction(0, np.log(second[:, 0] / first[:, 0])))
+    first, second = first * gains[joins[:, 0]], second * gains[joins[:, 1]]
+    casts = [correction(channel, second[:, channel] - first[:, channel]) for channel in (1, 2)]
+    shifts = np.column_stack([np.full(len(sides), -_BLACK_LIGHTNESS), *casts])
+    return np.asarray(lit * gains[:, None] + shifts[:, None], np.float32)
+
+
+def _fit_fields(sides: Sides, joins: Ints, system: Floats, spreads: Floats) -> Floats:
+    """Return the amount of each effect at each side.
+
+    `system` has shape (joins, equations, 2 * effects + 1): the coefficients of the amounts at the
+    first side, those at the second, and the right-hand side, all in units of the noise.
+    """
+    effects = len(spreads)
+    x, y = sides.spots.real, sides.spots.imag
+    terms = np.column_stack([np.ones_like(x), x, y, x * x - 1 / 3, x * y, y * y - 1 / 3]) * _TERM_SPREADS
+    photo_count, term_count = sides.photos.max() + 1, terms.shape[1]
+    columns = sides.photos[:, None] * term_count + np.arange(term_count)
+    rows = np.broadcast_to(np.arange(len(sides))[:, None], columns.shape)
+    by_photo = sparse.csr_array(
+        (terms.ravel(), (rows.ravel(), columns.ravel())), (len(sides), photo_count * term_count)
+    )
+    # Scaled like this, each unknown has a prior spread of one.
+    amounts_of = sparse.csr_array(sparse.kron(by_photo, np.diag(spreads)))
+    at_joins = amounts_of[(joins[..., None] * effects + np.arange(effects)).ravel()]
+
+    products = system.transpose(0, 2, 1) @ system
+    in_turn = np.arange(len(joins) + 1)
+    per_join = sparse.bsr_array((products[:, :-1, :-1], in_turn[:-1], in_turn)).tocsr()
+    curvature = at_joins.T @ per_join @ at_joins + sparse.eye_array(at_joins.shape[1])
+    unknowns = spsolve(sparse.csc_array(curvature), at_joins.T @ products[:, :-1, -1].ravel())
+    return np.asarray(amounts_of @ unknowns).reshape(len(sides), effects)

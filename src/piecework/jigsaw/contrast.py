@@ -1,0 +1,63 @@
+"""What the segmenter is shown of a photo: its colour, its contrast with the ground, and its faint edges."""
+
+import cv2
+import numpy as np
+
+from piecework.core.arrays import Floats, Pixels
+
+_BLACK_LEVEL = 12  # Keeps the noise in near-black from swamping the logarithm.
+# In log colour a shadow is a constant step, and dark print on a dark ground stands out.
+_LOG_COLOUR = np.log((np.arange(256, dtype=np.float32) + _BLACK_LEVEL) / 100)
+
+_GROUND_CELL_PX = 6
+_GROUND_REACH_CELLS = 5.0
+_WIDE_REACH_CELLS = 16.0
+_WIDE_WEIGHT = 0.02
+_GROUND_TOLERANCE = 0.1
+_DETAIL_WINDOW_PX = (9, 9)
+# The steps in log colour at which each plane is half saturated.
+_CLEAR_CONTRAST = 0.25
+_FAINT_CONTRAST = 0.08
+
+
+def estimate_ground(picture: Pixels, faces: Floats | None) -> Floats:
+    """Return the log colour that the bare ground would have at every pixel.
+
+    `faces` is a rough mask of the pieces, of any size. Without one, the local majority is taken for the ground.
+    """
+    height, width = picture.shape[:2]
+    size = (-(-width // _GROUND_CELL_PX), -(-height // _GROUND_CELL_PX))
+    cells = cv2.LUT(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), _LOG_COLOUR)
+    bare: Floats = np.ones(cells.shape[:2], np.float32)
+    if faces is not None:
+        covered = cv2.blur(cv2.resize(faces, size, interpolation=cv2.INTER_AREA), (3, 3))
+        bare = (1 - covered) ** 4 + 1e-4
+    ground = _local_mean(cells, bare)
+    for _ in range(2):
+        strangeness = ((cells - ground) ** 2).sum(axis=2) / _GROUND_TOLERANCE**2
+        ground = _local_mean(cells, bare / (1 + strangeness))
+    return cv2.resize(ground, (width, height), interpolation=cv2.INTER_LINEAR)
+
+
+def network_input(picture: Pixels, ground: Floats) -> Floats:
+    """Return eight planes: three of colour, three of contrast with the ground, its size, and fine detail."""
+    colour = cv2.LUT(picture, _LOG_COLOUR)
+    planes = np.empty((8, *picture.shape[:2]), np.float32)
+    planes[:3] = cv2.split(colour)
+    contrast = np.array(cv2.split(colour - ground))
+    magnitude = np.abs(contrast)
+    planes[3:6] = contrast / (magnitude + _CLEAR_CONTRAST)
+    distance = magnitude.max(axis=0)
+    planes[6] = 2 * distance / (distance + _FAINT_CONTRAST) - 1
+    brightness = planes[:3].mean(axis=0)
+    detail = brightness - cv2.blur(brightness, _DETAIL_WINDOW_PX)
+    planes[7] = detail / (np.abs(detail) + _FAINT_CONTRAST)
+    return planes
+
+
+def _local_mean(cells: Floats, weights: Floats) -> Floats:
+    """Average over the neighbourhood, or further afield where nothing near has any weight."""
+    weighted = np.dstack([cells * weights[..., None], weights]).astype(np.float32)
+    near, wide = (cv2.GaussianBlur(weighted, (0, 0), reach) for reach in (_GROUND_REACH_CELLS, _WIDE_REACH_CELLS))
+    sums = near + _WIDE_WEIGHT * wide
+    return np.asarray(sums[..., :3] / sums[..., 3:])

@@ -1,0 +1,1 @@
+"""Pictures of a solved jigsaw, and of the stages on the way to it."""

@@ -1,0 +1,90 @@
+"""The real pieces, cut out of their photos and fitted together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from piecework.core.arrays import Floats, Pixels, Points
+from piecework.core.pictures import Picture
+from piecework.core.plane import as_xy, project, similarity
+from piecework.jigsaw.draw.marks import BACKDROP, fill, stroke
+from piecework.jigsaw.draw.poses import Poses
+from piecework.jigsaw.pieces import Piece
+
+_SEAM = 0.035  # Half the width of the gaps that are closed, as a share of a side.
+_SEAM_SHADE = 0.55
+_GAMMA_OF_LIGHTNESS = 1.36  # A gain in CIELAB lightness is about this power of it in sRGB values.
+
+
+@dataclass(frozen=True, slots=True)
+class Cutout:
+    left: int
+    top: int
+    pixels: Pixels  # Outside the face: the colour of the seam.
+    face: Pixels  # Opacity.
+    seam: Pixels
+
+
+def cut_out(
+    picture: Picture, pieces: Sequence[Piece], wanted: Sequence[int], poses: Poses, gains: Floats
+) -> list[Cutout]:
+    """Return those of the wanted pieces, all from this picture, that have a place."""
+    placed = [index for index in wanted if not np.isnan(poses.corners_px[index]).any()]
+    if not placed:
+        return []
+    photo_side_px = np.median([pieces[index].sighting.side_px for index in placed])
+    # Warping alone would skip pixels of a much larger photo, and make the print shimmer.
+    picture = picture.resized(min(max(picture.full_size_px) * poses.side_px / photo_side_px, picture.long_side_px))
+    return [_cut_out(picture, pieces[index], poses.corners_px[index], poses.side_px, gains[index]) for index in placed]
+
+
+def paste_cutouts(cutouts: Sequence[Cutout], poses: Poses) -> Pixels:
+    width, height = poses.size_px
+    canvas = np.full((height, width, 3), BACKDROP, np.uint8)
+    for cutout in cutouts:
+        _paste(canvas, cutout, cutout.seam)
+    for cutout in cutouts:
+        _paste(canvas, cutout, cutout.face)
+    return canvas
+
+
+def _cut_out(picture: Picture, piece: Piece, corners_px: Points, side_px: float, gain: float) -> Cutout:
+    in_photo, on_board = (as_xy(quad).astype(np.float32) for quad in (piece.corners_px, corners_px))
+    to_board = cv2.getPerspectiveTransform(in_photo, on_board)
+    seam_px = max(1, round(_SEAM * side_px))
+    # A piece whose corners were misread can be flung far by its homography.
+    middle = corners_px.mean()
+    offsets = np.clip(as_xy(project(to_board, piece.sighting.outline_px) - middle), -2 * side_px, 2 * side_px)
+    outline = middle + offsets @ np.array([1, 1j])
+    left, top = np.floor(as_xy(outline).min(axis=0) - 2 * seam_px).astype(int).tolist()
+    outline -= complex(left, top)
+    size = np.ceil(as_xy(outline).max(axis=0) + 2 * seam_px).astype(int).tolist()
+
+    to_cutout = similarity(shift=-complex(left, top)) @ to_board @ picture.to_full_size
+    pixels = cv2.warpPerspective(picture.pixels, to_cutout, size, flags=cv2.INTER_CUBIC)
+    pixels = cv2.convertScaleAbs(pixels, alpha=gain**_GAMMA_OF_LIGHTNESS)
+    face = np.zeros(pixels.shape[:2], np.uint8)
+    fill(face, outline, (255,))
+    seam = face.copy()
+    stroke(seam, outline, (255,), 2 * seam_px, closed=True)
+    stroke(face, outline, (0,), 1, closed=True)
+
+    # The seam takes a darkened blur of the print beside it, so that no ground shows between pieces.
+    inside = (face == 255).astype(np.float32)
+    window = (4 * seam_px + 1,) * 2
+    nearby = cv2.blur(pixels * inside[..., None], window) / np.maximum(cv2.blur(inside, window), 1e-3)[..., None]
+    opacity = face.astype(np.float32) / 255
+    pixels = cv2.blendLinear(pixels, cv2.convertScaleAbs(nearby, alpha=_SEAM_SHADE), opacity, 1 - opacity)
+    return Cutout(left, top, pixels, face, seam)
+
+
+def _paste(canvas: Pixels, cutout: Cutout, mask: Pixels) -> None:
+    top, left = max(cutout.top, 0), max(cutout.left, 0)
+    under = canvas[top : max(cutout.top + mask.shape[0], 0), left : max(cutout.left + mask.shape[1], 0)]
+    if under.size:
+        part = np.s_[top - cutout.top :, left - cutout.left :]
+        visible = np.s_[: under.shape[0], : under.shape[1]]
+        opacity = mask[part][visible].astype(np.float32) / 255
+        under[:] = cv2.blendLinear(cutout.pixels[part][visible], under, opacity, 1 - opacity)

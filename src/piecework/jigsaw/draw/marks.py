@@ -1,0 +1,87 @@
+"""Lines, fills and lettering on pictures, in one palette."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from piecework.core.arrays import Floats, Ints, Pixels, Points
+from piecework.core.pictures import Picture
+from piecework.core.plane import as_xy, project
+from piecework.jigsaw.finding import Findings
+
+Colour = tuple[int, ...]
+
+BACKDROP = (236, 232, 224)
+INK = (24, 24, 28)
+WHITE = (255, 255, 255)
+# From Okabe and Ito's palette, which colour-blind people can tell apart.
+GREEN = (0, 158, 115)
+AMBER = (240, 200, 50)
+RED = (213, 70, 0)
+BLUE = (86, 180, 233)
+
+_FRACTION_BITS = 4
+_MARKED_SIDE_PX = 140
+_MARKED_RANGE_PX = (600, 6000)
+_FONT_WEIGHT = 600
+_LINE_SPACING = 1.1
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """A photo at a size that suits labels."""
+
+    pixels: Pixels
+    from_photo: Floats
+    side_px: float
+
+    def locate(self, photo_points_px: Points | complex) -> Points:
+        return project(self.from_photo, np.asarray(photo_points_px))
+
+
+def photo_for_marking(picture: Picture, found: Findings) -> Page:
+    side_share = np.median([sighting.side_px for sighting in found.sightings]) / max(found.size_px)
+    picture = picture.resized(np.clip(_MARKED_SIDE_PX / side_share, *_MARKED_RANGE_PX))
+    side_px = float(side_share * picture.long_side_px)
+    return Page(picture.on_ground(BACKDROP[0]), np.linalg.inv(picture.to_full_size), side_px)
+
+
+def fill(canvas: Pixels, outline_px: Points, colour: Colour) -> None:
+    cv2.fillPoly(canvas, [_fixed_point(outline_px)], colour, cv2.LINE_AA, _FRACTION_BITS)
+
+
+def stroke(canvas: Pixels, path_px: Points, colour: Colour, width_px: float, *, closed: bool = False) -> None:
+    cv2.polylines(canvas, [_fixed_point(path_px)], closed, colour, max(1, round(width_px)), cv2.LINE_AA, _FRACTION_BITS)
+
+
+def dot(canvas: Pixels, centre_px: complex, radius_px: float, colour: Colour) -> None:
+    stroke(canvas, np.array([centre_px, centre_px]), colour, 2 * radius_px)
+
+
+def write(canvas: Pixels, lines: Sequence[str], centre_px: complex, size_px: float, colour: Colour) -> None:
+    """Write lines of text centred on a point."""
+    font, size = cv2.FontFace("sans"), max(6, round(size_px))
+    for index, line in enumerate(lines):
+        width_px = cv2.getTextSize(canvas.shape[1::-1], line, (0, size), font, size, _FONT_WEIGHT)[2]
+        baseline_px = centre_px.imag + size * (_LINE_SPACING * (index - (len(lines) - 1) / 2) + 0.35)
+        cv2.putText(
+            canvas, line, (round(centre_px.real - width_px / 2), round(baseline_px)), colour, font, size, _FONT_WEIGHT
+        )
+
+
+def with_legend(canvas: Pixels, entries: Sequence[tuple[Colour, str]]) -> Pixels:
+    """Return the picture with a strip under it that says what each colour means."""
+    width_px = canvas.shape[1]
+    shares = np.array([len(text) + 6 for _, text in entries])
+    size_px = min(1.6 * width_px / shares.sum(), width_px / 40)
+    strip = np.full((round(2.4 * size_px) + 1, width_px, 3), INK, np.uint8)
+    centres_px = (np.cumsum(shares) - shares / 2) * width_px / shares.sum() + 1.2j * size_px
+    for (colour, text), centre_px in zip(entries, centres_px, strict=True):
+        write(strip, [text], centre_px, size_px, colour)
+    return np.vstack([canvas, strip])
+
+
+def _fixed_point(points_px: Points) -> Ints:
+    return np.asarray(np.round(as_xy(points_px) * 2**_FRACTION_BITS), np.int32)

@@ -1,0 +1,71 @@
+"""Bring the sightings of all the photos to one scale, and settle their corners."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from piecework.core.arrays import Floats, Ints, Points
+from piecework.core.plane import area, project
+from piecework.jigsaw.corners import find_corners
+from piecework.jigsaw.finding import Findings, Sighting
+from piecework.jigsaw.perspective import flatten_photos
+
+_POSSIBLE_AREA = (0.35, 2.2)  # In typical pieces.
+_NOTICEABLE_STRETCH = 0.03
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Piece:
+    """A sighting that has four corners and a piece's size, and so may be matched."""
+
+    photo: int
+    sighting: Sighting
+    flattening: Floats  # The homography from the photo to a view from above, in typical sides.
+    corner_indices: Ints
+    corners_px: Points
+    spot: complex  # Where it lies in its photo, from -1 to 1 both ways.
+
+
+def gather_pieces(findings: Sequence[Findings]) -> list[Piece]:
+    sound_corners = [
+        np.array([each.corners.points for each in found.sightings if each.corners and not each.flaw]).reshape(-1, 4)
+        for found in findings
+    ]
+    if not any(len(corners) for corners in sound_corners):
+        return []
+    flattenings = flatten_photos(sound_corners, [found.size_px for found in findings])
+    pieces = (
+        _piece(photo, found.size_px, sighting, flattenings[photo])
+        for photo, found in enumerate(findings)
+        for sighting in found.sightings
+    )
+    return [piece for piece in pieces if piece is not None]
+
+
+def _piece(photo: int, size_px: tuple[int, int], sighting: Sighting, flattening: Floats) -> Piece | None:
+    outline = project(flattening, sighting.outline_px)
+    if not _POSSIBLE_AREA[0] < area(outline) < _POSSIBLE_AREA[1]:
+        return None
+    corners = sighting.corners
+    corners_px = corners.points if corners else None
+    if _stretch(flattening, sighting.centre_px) > _NOTICEABLE_STRETCH:
+        corners = find_corners(outline)
+        corners_px = project(np.linalg.inv(flattening), corners.points) if corners else None
+    if corners is None or corners_px is None:
+        return None
+    centre_px = sighting.centre_px
+    return Piece(
+        photo=photo,
+        sighting=sighting,
+        flattening=flattening,
+        corner_indices=corners.indices,
+        corners_px=corners_px,
+        spot=complex(2 * centre_px.real / size_px[0] - 1, 2 * centre_px.imag / size_px[1] - 1),
+    )
+
+
+def _stretch(homography: Floats, point: complex) -> float:
+    """Return how far a homography is from keeping angles at a point."""
+    origin, right, below = project(homography, point + np.array([0, 1, 1j]))
+    return float(abs((below - origin) / (right - origin) - 1j))

@@ -1,0 +1,113 @@
+"""Turn the measures of a fit into log-odds, with weights that each puzzle teaches."""
+
+import numpy as np
+from scipy.special import expit
+
+from piecework.core.arrays import Bools, Floats, Ints
+from piecework.core.plane import unit
+from piecework.jigsaw.fit import Fitter, Measure
+from piecework.jigsaw.sides import Sides
+
+# Most clues are log((value + floor) / (typical + floor)), which is zero for a typical true join.
+# name: (floor, typical, weight before the puzzle has taught any, how far teaching may move that weight)
+_CLUES = {
+    "mean gap": (0.0005, 0.004, -4.0, 2.0),
+    "rms gap": (0.0005, 0.005, -1.0, 1.5),
+    "scale": (0.01, 0.015, -1.5, 1.5),
+    "fatness": (0.004, 0.005, -0.7, 1.0),
+    "corner gap": (0.005, 0.02, -2.0, 1.5),
+    "lightness step": (2.0, 3.0, -0.8, 1.0),
+    "chroma step": (1.0, 2.0, -1.2, 1.0),
+    "lightness scatter": (0.5, 4.0, -1.5, 1.5),
+    "chroma scatter": (0.5, 2.5, -2.0, 1.5),
+    "lightness variety": (0.5, 6.0, 1.2, 1.5),
+    "chroma variety": (0.5, 4.0, 1.6, 1.5),
+    "kink": (0.05, 0.12, -0.7, 1.0),
+    "outline blur": (0.05, 0.3, 0.5, 1.0),
+}
+_FLOORS, _TYPICAL, _WEIGHTS, _LEEWAY = np.array(list(_CLUES.values())).T
+# The plain clues: borders that run on across the join, borders that stop at it, and a constant.
+PRIOR_WEIGHTS = np.append(_WEIGHTS, [2.0, -5.0, 6.0])
+_PRIOR_SPREADS = np.append(_LEEWAY, [1.0, 1.0, 3.0])
+
+WORST_LOG_ODDS = -5.0
+"""No join is ruled out more firmly than this, because now and then a true mate's outline is damaged."""
+
+_NEWTON_STEPS = 12
+_ARM_POINTS = 7
+
+
+class Clues:
+    """Everything that speaks for or against any pair out of a set of sides."""
+
+    def __init__(self, sides: Sides) -> None:
+        self.fitter = Fitter(sides)
+        deviations = sides.lab - sides.lab.mean(axis=1, keepdims=True)
+        self._lightness_variety = np.abs(deviations[..., 0]).mean(axis=1)
+        self._chroma_variety = np.linalg.norm(deviations[..., 1:], axis=-1).mean(axis=1)
+        self._blur = (1 / np.maximum(sides.sharpness, 0.3)).mean(axis=1)
+
+        # What leaves each end of a side at a right angle: the piece's previous side, and its next.
+        indices = np.arange(len(sides)).reshape(-1, 4)
+        before, after = np.roll(indices, 1, axis=1).ravel(), np.roll(indices, -1, axis=1).ravel()
+        self._flanks_flat = sides.border_log_odds[np.column_stack([before, after])] > 0
+        backwards = sides.curves[before, -1 - _ARM_POINTS] - sides.curves[before, -2]
+        onwards = sides.curves[after, _ARM_POINTS] - sides.curves[after, 1]
+        self._flanks = unit(np.column_stack([backwards, onwards]))
+
+    def of(self, pairs: Ints) -> Floats:
+        """Return a row of clues for each pair. Their weighted sum is its log-odds."""
+        fits = self.fitter.fit(pairs)
+        first, second = pairs.T
+        # A die's lines run smoothly through a crossing, so the flanks of true mates continue each other.
+        kinks_rad = np.angle(-self._flanks[first] * np.conj(self._flanks[second, ::-1] * fits.turns[:, None]))
+        values = np.column_stack(
+            [
+                np.abs(fits.measures[:, list(Measure)]),
+                self._lightness_variety[first] + self._lightness_variety[second],
+                self._chroma_variety[first] + self._chroma_variety[second],
+                np.abs(kinks_rad).mean(axis=1),
+                self._blur[first] + self._blur[second],
+            ]
+        )
+        first_flat, second_flat = self._flanks_flat[first], self._flanks_flat[second, ::-1]
+        return np.column_stack(
+            [
+                np.log((values + _FLOORS) / (_TYPICAL + _FLOORS)),
+                (first_flat & second_flat).any(axis=1),
+                (first_flat != second_flat).any(axis=1),
+                np.ones(len(pairs)),
+            ]
+        )
+
+
+def log_odds(clues: Floats, weights: Floats) -> Floats:
+    """Return the log of how much likelier each row of clues is for true mates than for strangers."""
+    return np.asarray(np.logaddexp(clues @ weights, WORST_LOG_ODDS))
+
+
+def learn_weights(clues: Floats, are_mates: Bools, rivals_per_side: int) -> Floats:
+    """Fit the weights to known mates and strangers, by logistic regression drawn towards the prior."""
+    weights = PRIOR_WEIGHTS.copy()
+    signs = np.where(are_mates, 1, -1)
+
+    def margins(trial: Floats) -> Floats:
+        return np.asarray(signs * (clues @ trial - np.log(rivals_per_side)))
+
+    def loss(trial: Floats) -> float:
+        return float(
+            np.logaddexp(0, -margins(trial)).sum() + (((trial - PRIOR_WEIGHTS) / _PRIOR_SPREADS) ** 2).sum() / 2
+        )
+
+    for _ in range(_NEWTON_STEPS):
+        errors = expit(-margins(weights))
+        slope = clues.T @ (signs * errors) - (weights - PRIOR_WEIGHTS) / _PRIOR_SPREADS**2
+        curvature = (clues.T * (errors * (1 - errors))) @ clues + np.diag(_PRIOR_SPREADS**-2.0)
+        step = np.linalg.solve(curvature, slope)
+        current = loss(weights)
+        while np.abs(step).max() > 0.01 and loss(weights + step) > current:
+            step /= 2
+        weights += step
+        if np.abs(step).max() <= 0.01:
+            break
+    return weights

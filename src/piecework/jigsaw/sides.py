@@ -1,0 +1,86 @@
+"""The sides of all the pieces, in arrays that the matcher can sweep. Side k of piece p has index 4p + k."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from piecework.core.arrays import Floats, Ints, Points
+from piecework.core.plane import cross, project, unit
+from piecework.jigsaw.pieces import Piece
+
+SIDE_POINTS = 64
+
+# Heights are shares of a typical side.
+_FLAT_HEIGHT = 0.1
+_STRAIGHT_HEIGHT = 0.035
+_LOG_ODDS_PER_HEIGHT = 130
+_SUREST_BORDER = 9.0
+_COLOUR_SMOOTHING_POINTS = 1.3
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sides:
+    curves: Points  # (sides, points): clockwise round the piece's centre, seen from above, in typical sides.
+    lab: Floats  # (sides, points, 3): the print just inside.
+    sharpness: Floats  # (sides, points)
+    photos: Ints  # (sides,)
+    spots: Points  # (sides,): where the piece lies in its photo, from -1 to 1 both ways.
+
+    def __len__(self) -> int:
+        return len(self.curves)
+
+    @property
+    def normals(self) -> Points:
+        return -1j * unit(np.gradient(self.curves, axis=1))
+
+    @property
+    def heights(self) -> Floats:
+        """How far each side strays from its chord: outwards for a tab, and negative for a socket."""
+        starts, ends = self.curves[:, :1], self.curves[:, -1:]
+        rises = cross(self.curves - starts, unit(ends - starts))
+        return np.asarray(np.take_along_axis(rises, np.abs(rises).argmax(axis=1)[:, None], axis=1)[:, 0])
+
+    @property
+    def kinds(self) -> Ints:
+        """1 for a tab, -1 for a socket, and 0 for a side so flat that it can have no mate."""
+        heights = self.heights
+        return np.where(np.abs(heights) < _STRAIGHT_HEIGHT, 0, np.sign(heights)).astype(int)
+
+    @property
+    def border_log_odds(self) -> Floats:
+        """The evidence that each side is on the puzzle's border. A rounded corner bends a flat side a little."""
+        log_odds = (_FLAT_HEIGHT - np.abs(self.heights)) * _LOG_ODDS_PER_HEIGHT
+        return np.asarray(np.clip(log_odds, -_SUREST_BORDER, _SUREST_BORDER))
+
+
+def split_sides(pieces: Sequence[Piece]) -> Sides:
+    curves, lab, sharpness = (np.concatenate(part) for part in zip(*map(_split, pieces), strict=True))
+    return Sides(
+        curves=curves,
+        lab=lab.astype(np.float32),
+        sharpness=sharpness,
+        photos=np.repeat([piece.photo for piece in pieces], 4),
+        spots=np.repeat([piece.spot for piece in pieces], 4),
+    )
+
+
+def _split(piece: Piece) -> tuple[Points, Floats, Floats]:
+    """Return a piece's curves, colours and sharpness at even steps from each corner to the next."""
+    outline = project(piece.flattening, piece.sighting.outline_px)
+    steps = np.abs(np.roll(outline, -1) - outline)
+    travelled, perimeter = np.cumsum(steps) - steps, steps.sum()
+    starts = travelled[piece.corner_indices]
+    stops = starts + (np.roll(starts, -1) - starts) % perimeter
+    stations = np.linspace(starts, stops, SIDE_POINTS, axis=1)
+
+    def at_stations(values: Floats) -> Floats:
+        return np.asarray(np.interp(stations, travelled, values, period=perimeter))
+
+    corners = project(piece.flattening, piece.corners_px)
+    curves = at_stations(outline)
+    curves[:, 0], curves[:, -1] = corners, np.roll(corners, -1)
+    lab = gaussian_filter1d(piece.sighting.edge_lab, _COLOUR_SMOOTHING_POINTS, axis=0, mode="wrap")
+    colours = np.stack([at_stations(channel) for channel in lab.T], axis=-1)
+    return curves - corners.mean(), colours, at_stations(piece.sighting.sharpness)

@@ -1,0 +1,60 @@
+"""Read all the photos. A bad one costs itself, never the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from piecework.assembly.solution import Problem
+from piecework.core.errors import InputError, PictureError
+from piecework.core.limits import MAX_JIGSAW_PIECES
+from piecework.core.progress import Progress, map_in_threads
+from piecework.jigsaw.finding import Findings, find_pieces
+from piecework.jigsaw.photos import Photo
+
+_ADVICE = "Lay the pieces apart on a plain ground that is unlike them in colour, and shoot from above."
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    photos: tuple[Photo, ...]  # Those in which pieces were seen...
+    findings: tuple[Findings, ...]  # ...and what was seen in each.
+    problems: tuple[Problem, ...]  # With the others.
+
+
+def survey_photos(photos: Sequence[Photo], progress: Progress) -> Survey:
+    """Raise InputError if no photo shows a piece, or as soon as they show too many."""
+    distinct, problems = _without_copies(photos)
+    counts: list[int] = []
+
+    def read(photo: Photo) -> Findings | Problem:
+        try:
+            found = find_pieces(photo.load())
+        except PictureError as error:
+            return Problem(kind="bad file", source=photo.source, message=str(error))
+        if not found.sightings:
+            message = f"{photo.source}: no jigsaw pieces were found. {_ADVICE}"
+            return Problem(kind="no pieces", source=photo.source, message=message)
+        counts.append(len(found.sightings))
+        if sum(counts) > MAX_JIGSAW_PIECES:
+            raise InputError(
+                f"{photo.source}: this photo takes the count past the limit of {MAX_JIGSAW_PIECES:,} pieces. "
+                "Solve one part of the puzzle at a time."
+            )
+        return found
+
+    results = map_in_threads(read, distinct, "Finding pieces", progress)
+    problems += [result for result in results if isinstance(result, Problem)]
+    useful = [(photo, found) for photo, found in zip(distinct, results, strict=True) if isinstance(found, Findings)]
+    if not useful:
+        raise InputError("\n".join(problem.message for problem in problems))
+    return Survey(tuple(photo for photo, _ in useful), tuple(found for _, found in useful), tuple(problems))
+
+
+def _without_copies(photos: Sequence[Photo]) -> tuple[list[Photo], list[Problem]]:
+    originals: dict[str, Photo] = {}
+    problems = []
+    for photo in photos:
+        original = originals.setdefault(photo.digest or photo.source, photo)
+        if original is not photo:
+            message = f"{photo.source}: is a copy of {original.source}, so it was left out."
+            problems.append(Problem(kind="duplicate", source=photo.source, message=message))
+    return list(originals.values()), problems

@@ -1,0 +1,115 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+from skimage import data
+
+from piecework import __version__
+from piecework.cli import main
+
+HANG_S = 200
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    """Return a function that runs the command in an empty folder, and gives its status, output and messages."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main(list(map(str, arguments)))
+        return (stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+def test_version(run):
+    assert run("--version") == (0, f"piecework, version {__version__}\n", "")
+
+
+def test_help_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "piecework", "solve", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=HANG_S, check=True)
+    assert "--strategy" in done.stdout
+    loaded = {line.rsplit("|", 1)[-1].strip() for line in done.stderr.splitlines()}
+    assert "click" in loaded
+    assert loaded.isdisjoint({"numpy", "cv2", "numba", "rich", "PIL"})
+
+
+def test_solve_says_what_it_found_and_where_it_put_it(run, table, tmp_path):
+    shutil.copytree(table.folder, tmp_path / "photos")
+    status, output, messages = run("solve", "photos/")
+    assert status == 0
+    assert output.startswith("Solved: 24 pieces found in 2 photos.")
+    assert "4 rows by 6 columns" in output
+    assert "photos-solved" in output
+    assert "Finding pieces" in messages
+    assert (tmp_path / "photos-solved/assembled.jpg").exists()
+
+
+def test_a_partial_answer_exits_with_one_and_is_written(run, table, tmp_path):
+    status, output, _ = run("solve", table.photos[0], "-o", "out", "--json")
+    assert status == 1
+    assert json.loads(output) == json.loads((tmp_path / "out/solution.json").read_text())
+    assert json.loads(output)["status"] == "partial"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no control characters in names")
+def test_a_bad_photo_exits_with_two_and_its_name_stays_text(run, table, tmp_path):
+    bad = tmp_path / "[red]\x1b[2J.jpg"
+    bad.write_text("no picture")
+    status, output, messages = run("solve", table.folder, bad, "-o", "out")
+    assert status == 2
+    assert output.startswith("Solved")
+    assert r"[red]\x1b[2J.jpg: is not a picture" in messages
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["solve"], "Missing argument"),
+        (["solve", "absent.jpg"], "absent.jpg: cannot be opened"),
+        (["solve", "."], "pictures are directly in this folder"),
+        (["solve", "a.jpg", "--grid", "0x4"], "such as 25x40"),
+        (["demo", "--picture", "absent.png"], "absent.png: cannot be opened"),
+    ],
+)
+def test_bad_input_exits_with_two_and_writes_nothing(run, tmp_path, arguments, complaint):
+    status, output, messages = run(*arguments)
+    assert (status, output) == (2, "")
+    assert complaint in messages
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_demo_owns_up_to_simulating_and_checks_itself(run):
+    status, output, messages = run("demo")
+    assert status == 0
+    assert "simulated" in messages
+    assert "275 of 275 joins are right" in output
+
+
+def test_the_demo_takes_a_picture(run, tmp_path):
+    Image.fromarray(data.astronaut()).save(tmp_path / "mine.png")
+    status, output, _ = run("demo", "--picture", "mine.png", "--pieces", 16)
+    assert status == 0
+    assert "24 of 24 joins are right" in output
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_an_interrupt_exits_with_130_and_writes_nothing(table, tmp_path):
+    command = [sys.executable, "-m", "piecework", "solve", table.folder, "-o", tmp_path / "out"]
+
+    def hear_interrupts():  # A test run in the background inherits a deaf ear.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_interrupts) as process:
+        assert "Finding pieces" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(HANG_S) == 130
+        assert "Traceback" not in process.stderr.read()
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+
+from piecework.core.pictures import picture_from_array
+from piecework.core.plane import area, centroid, project, resample_loop, similarity
+from piecework.cut.classic import classic_cut
+from piecework.jigsaw.corners import find_corners
+from piecework.jigsaw.finding import find_pieces
+from piecework.jigsaw.perspective import flatten_photos
+from piecework.simulate.camera import Camera
+from piecework.simulate.raster import coverage
+
+CUT = classic_cut(6, 6, 120 + 120j, np.random.default_rng(0))
+
+
+def corners_mm(row, col):
+    top, bottom = CUT.across_mm[row][col], CUT.across_mm[row + 1][col]
+    return np.array([top[0], top[-1], bottom[-1], bottom[0]])
+
+
+def laid(row, col, centre_px, px_per_mm=5.0):
+    outline = resample_loop(CUT.outline_mm(row, col), 800)
+    return (outline - centroid(outline)) * px_per_mm * np.exp(0.4j) + centre_px
+
+
+def silhouettes(outlines, shape):
+    return np.uint8(40 + 170 * coverage(outlines, shape))
+
+
+def distances(outline, true_outline):
+    return np.abs(outline[:, None] - true_outline).min(axis=1)
+
+
+@pytest.mark.parametrize("px_per_mm", [2.5, 5, 30])
+def test_an_outline_is_true_to_a_hundredth_of_a_side_at_any_size(px_per_mm):
+    outline = laid(2, 2, (25 + 22j) * px_per_mm, px_per_mm)
+    photo = silhouettes([outline], (int(46 * px_per_mm), int(55 * px_per_mm)))
+    (sighting,) = find_pieces(picture_from_array(photo, "")).sightings
+    assert distances(sighting.outline_px, outline).mean() < 0.2 * px_per_mm
+    assert sighting.flaw is None
+
+
+def test_a_transparent_ground_is_the_mask():
+    outline = laid(2, 2, 120 + 110j)
+    photo = np.full((230, 260, 4), 128, np.uint8)
+    photo[..., 3] = 255 * coverage([outline], photo.shape)
+    (sighting,) = find_pieces(picture_from_array(photo, "")).sightings
+    assert distances(sighting.outline_px, outline).mean() < 0.5
+
+
+def test_a_transparent_corner_is_no_mask():
+    photo = np.dstack([silhouettes([laid(2, 2, 120 + 110j)], (230, 260))] * 4)
+    photo[..., 3] = 255
+    photo[:15, :15, 3] = 0
+    (sighting,) = find_pieces(picture_from_array(photo, "")).sightings
+    assert abs(sighting.centre_px - (120 + 110j)) < 2
+
+
+def test_pieces_that_touch_are_told_apart():
+    left, right = laid(2, 2, 110 + 120j), laid(3, 4, 330 + 120j)
+    while distances(right, left).min() > 0.5:
+        right = right - 0.5
+    sightings = find_pieces(picture_from_array(silhouettes([left, right], (240, 440)), "")).sightings
+    assert [sighting.centre_px for sighting in sightings] == pytest.approx([centroid(left), centroid(right)], abs=2)
+
+
+def test_corners_are_never_tabs():
+    for row, col in np.ndindex(6, 6):
+        found = find_corners(resample_loop(CUT.outline_mm(row, col), 384))
+        assert distances(corners_mm(row, col), found.points).max() < 0.4
+
+
+def test_a_disc_has_no_good_corners():
+    found = find_corners(np.exp(2j * np.pi * np.arange(384) / 384))
+    assert found is None or found.misfit > 16
+
+
+def test_tilt_and_distance_are_undone():
+    rng = np.random.default_rng(0)
+    cells = list(np.ndindex(6, 6))
+    on_table = np.array(
+        [
+            (corners_mm(*cell) - corners_mm(*cell).mean()) * np.exp(7j * rng.random())
+            + 40 * complex(*cell)
+            - (100 + 100j)
+            for cell in cells
+        ]
+    )
+    views = [
+        similarity(3, 500 + 500j),
+        Camera(shape=(2000, 2000), px_per_mm=6, tilt_deg=20, heading_deg=50).homography(),
+    ]
+    seen = [project(view, on_table) for view in views]
+    for flattening, corners in zip(flatten_photos(seen, [(1000, 1000), (2000, 2000)]), seen, strict=True):
+        np.testing.assert_allclose(np.sqrt(area(project(flattening, corners)) / area(on_table)), 1 / 20, rtol=0.03)
