@@ -19,11 +19,12 @@ OTHER_RATE = 0.004
 WEIGHT_DECAY = 0.02
 MOMENTUM = 0.93
 WARM_UP_STEPS = 100
-COOLING_SHARE = 0.8
+COOLING_SHARE = 0.9
 EDGE_WEIGHT = 4.0
+LOSS_FLOOR = 0.02
 FIRST_LOOK_SHARE = 0.2
 # The last steps take whole scenes, so that the deepest layers also learn far from a crop's padding.
-WHOLE_SCENE_SHARE = 0.15
+WHOLE_SCENE_SHARE = 0.14
 CROP_PX, CROPS_PER_STEP, SCENES_PER_STEP = 160, 8, 3
 REPORT_STEPS = 250
 
@@ -61,7 +62,10 @@ def loss_of(log_odds: Tensor, masks: Tensor) -> Tensor:
     """Return the cross-entropy, weighted towards the rim between a face and its core."""
     rim = functional.max_pool2d(masks[:, :1] - masks[:, 1:], 2)
     weight = 1 + EDGE_WEIGHT * functional.max_pool2d(rim, 3, stride=1, padding=1)
-    return functional.binary_cross_entropy_with_logits(log_odds, functional.pixel_unshuffle(masks, 2), weight)
+    targets = functional.pixel_unshuffle(masks, 2)
+    by_pixel = functional.binary_cross_entropy_with_logits(log_odds, targets, weight, reduction="none")
+    # The root keeps a few hopeless scenes from drowning out the last fraction of a pixel on ordinary ones.
+    return (by_pixel.mean(dim=(1, 2, 3)) + LOSS_FLOOR).sqrt().mean()
 
 
 @torch.no_grad()
