@@ -57,7 +57,7 @@ def test_calibration_undoes_a_photos_stretch_and_light(sides):
     stretched = sides.curves * (1.02 + 0.02 * sides.spots.real[:, None]) + 0.02 * sides.curves.conj()
     distorted = replace(sides, curves=np.where(second, stretched, sides.curves), lab=sides.lab + 5 * second[..., None])
     before = Fitter(distorted).fit(JOINS)
-    after = Fitter(calibrate(distorted, JOINS, before)).fit(JOINS)
+    after = Fitter(calibrate(distorted, JOINS).applied_to(distorted)).fit(JOINS)
     for measure in (Measure.RMS_GAP, Measure.SCALE, Measure.LIGHTNESS_STEP, Measure.CHROMA_STEP):
         assert np.abs(after.measures[:, measure]).mean() < np.abs(before.measures[:, measure]).mean() / 3
 

@@ -40,6 +40,15 @@ class Assembly:
         alone = len(self.boards) + np.cumsum(self.board_numbers == UNPLACED) - 1
         return Layout(np.where(self.board_numbers == UNPLACED, alone, self.board_numbers), self.cells, self.turns)
 
+    def keeping(self, numbers: list[int]) -> "Assembly":
+        """Return the assembly with only these boards. The pieces of the others are unplaced."""
+        renumbered = np.full(len(self.boards) + 1, UNPLACED)
+        renumbered[numbers] = np.arange(len(numbers))
+        board_numbers = renumbered[self.board_numbers]
+        boards = tuple(self.boards[number] for number in numbers)
+        confidences = np.where(board_numbers == UNPLACED, 0, self.confidences)
+        return replace(self, boards=boards, board_numbers=board_numbers, confidences=confidences)
+
     def turned(self, number: int, quarter_turns: int) -> "Assembly":
         """Return the assembly with one board turned clockwise."""
         members, board = self.board_numbers == number, self.boards[number]

@@ -68,6 +68,13 @@ class Layout:
         return furthest, log_odds
 
 
+def mates_of(joins: Ints, side_count: int) -> Ints:
+    """Return the side that each side meets in these joins, or NO_SIDE."""
+    mates = np.full(side_count, NO_SIDE)
+    mates[joins] = joins[:, ::-1]
+    return mates
+
+
 def cell_keys(groups: Ints, cells: Ints) -> Ints:
     """Return one number for each cell of each group."""
     span = 1 << 20

@@ -11,6 +11,7 @@ from piecework.core.arrays import Floats, Ints
 
 _MOVES_PER_SIDE = 3
 _SURE_LEAD = 6.0
+_LEAST_LEAD = 0.0
 _SHARE_OF_BEST_LEAD = 0.5  # Below the sure lead, a round takes only the merges that come this near the best.
 _HOPELESS_LOG_ODDS = -2.0
 _RECHECK_TOLERANCE = 1.0
@@ -22,8 +23,8 @@ def chance_level(open_sides: int) -> float:
     return float(np.log(max(open_sides, 2) / 2 * _MATE_ABSENT_CHANCE))
 
 
-def merge_groups(groups: Groups, evidence: Evidence, least_lead: float, on_round: Callable[[], None]) -> None:
-    """Merge until no fit leads both its rivals and chance by `least_lead`."""
+def merge_groups(groups: Groups, evidence: Evidence, optimism: float, on_round: Callable[[], None]) -> None:
+    """Merge until no fit leads both its rivals and chance. `optimism` marks chance down, in log-odds."""
     hopeful = evidence.pair_log_odds > _HOPELESS_LOG_ODDS
     pairs, log_odds = evidence.pairs[hopeful], evidence.pair_log_odds[hopeful]
     while True:
@@ -38,9 +39,10 @@ def merge_groups(groups: Groups, evidence: Evidence, least_lead: float, on_round
         trials = groups.try_moves(groups.moves(joins))
         gains = trials.gains(evidence)
         rivals = best_rivals(trials.contacts.ravel(), np.repeat(trials.trial_of_contact, 2), gains)
-        leads = gains - np.maximum(rivals, chance_level(int((is_open & (evidence.border_log_odds <= 0)).sum())))
+        chance = chance_level(int((is_open & (evidence.border_log_odds <= 0)).sum()))
+        leads = gains - np.maximum(rivals, chance - optimism)
 
-        needed = max(least_lead, min(_SURE_LEAD, _SHARE_OF_BEST_LEAD * leads.max()))
+        needed = max(_LEAST_LEAD, min(_SURE_LEAD, _SHARE_OF_BEST_LEAD * leads.max()))
         chosen = np.flatnonzero(leads > needed)
         chosen = chosen[np.argsort(-leads[chosen], kind="stable")]
         merged = sum(_merge_if_still_good(groups, evidence, joins[index], gains[index]) for index in chosen)

@@ -15,18 +15,18 @@ _STAGE = "Assembling"
 _MOST_ATTEMPTS = 12
 _PATIENCE = 3  # Attempts in a row that gain nothing.
 _TEAR_BELOW = (3.0, 25.0)  # The range of support, above chance, below which an attempt undoes a join.
-_CAUTIOUS_LEAD = 2.0
-_SURE_SUPPORT = 8.0
+_OPTIMISM = 2.0  # A wrong join costs nothing here, as it will close no loop.
+_SURE_SUPPORT = 3.0
 
 
 def sure_joins(evidence: Evidence) -> Ints:
     """Return, quickly, joins that are nearly all right. A matcher can learn from them."""
     groups = Groups(evidence, None)
     groups.join_all(sure_loops(evidence))
-    merge_groups(groups, evidence, _CAUTIOUS_LEAD, lambda: None)
+    merge_groups(groups, evidence, _OPTIMISM, lambda: None)
     joins, support = join_support(groups.layout, evidence)
     in_loop = support != evidence.log_odds(joins)
-    return np.asarray(joins[in_loop & (support > np.log(evidence.piece_count) + _SURE_SUPPORT)])
+    return np.asarray(joins[in_loop & (support > chance_level(4 * evidence.piece_count) + _SURE_SUPPORT)])
 
 
 def merge_and_mend(

@@ -11,7 +11,17 @@ SURE = 0.9
 """The confidence from which a piece is believed."""
 
 Status = Literal["solved", "partial"]
-ProblemKind = Literal["bad file", "duplicate", "no pieces", "cut off", "touching", "unreadable", "unplaced"]
+ProblemKind = Literal[
+    "bad file",
+    "duplicate",
+    "no pieces",
+    "cut off",
+    "touching",
+    "unreadable",
+    "not four-sided",
+    "off the ground",
+    "unplaced",
+]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -58,6 +58,12 @@ def project(homography: Floats, points: Points) -> Points:
     return np.asarray((x + 1j * y) / depth)
 
 
+def magnification(homography: Floats, points: Points) -> Floats:
+    """Return by how much a homography enlarges small lengths round each point, on average."""
+    depths = homography[2, 0] * points.real + homography[2, 1] * points.imag + homography[2, 2]
+    return np.asarray(np.sqrt(np.abs(np.linalg.det(homography) / depths**3)))
+
+
 def similarity(factor: complex = 1, shift: complex = 0) -> Floats:
     """Return the homography of `point * factor + shift`."""
     return np.array([[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag], [0, 0, 1.0]])

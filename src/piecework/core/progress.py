@@ -28,6 +28,8 @@ def map_in_threads(
 ) -> list[_Result]:
     """Return `work` of every item, in order. On an error or interrupt, items not yet begun are dropped."""
     results: list[_Result] = []
+    if not items:
+        return results
     progress(stage, 0, len(items))
     pool = ThreadPoolExecutor(thread_count())
     try:

@@ -15,6 +15,7 @@ class Style:
     tab: Tab = field(default_factory=Tab)
     variety: float = 1.0  # Multiplies every random change to the tab.
     corner_wander: float = 0.05  # As a share of a side.
+    half_turn_repeat: bool = False  # Many dies are one half used twice, so that every piece has a twin.
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,8 @@ def classic_cut(
     cell_mm = complex(size_mm.real / cols, size_mm.imag / rows)
     side_mm = min(cell_mm.real, cell_mm.imag)
     corners = _corners(rows, cols, cell_mm, style.corner_wander * side_mm, rng)
+    if style.half_turn_repeat:
+        corners = (corners + size_mm - corners[::-1, ::-1]) / 2
 
     def line(start: complex, end: complex, on_border: bool) -> Points:
         if on_border:
@@ -68,7 +71,21 @@ def classic_cut(
         [line(corners[row, col], corners[row + 1, col], col in (0, cols)) for col in range(cols + 1)]
         for row in range(rows)
     ]
+    if style.half_turn_repeat:
+        across, down = _repeat_by_half_turn(across, size_mm), _repeat_by_half_turn(down, size_mm)
     return ClassicCut(across, down)
+
+
+def _repeat_by_half_turn(lines: list[list[Points]], size_mm: complex) -> list[list[Points]]:
+    """Replace the later half of the lines by the earlier half, turned about the board's middle."""
+    last_row, last_col = len(lines) - 1, len(lines[0]) - 1
+    return [
+        [
+            size_mm - lines[last_row - row][last_col - col][::-1] if (2 * row, 2 * col) > (last_row, last_col) else line
+            for col, line in enumerate(lines_in_row)
+        ]
+        for row, lines_in_row in enumerate(lines)
+    ]
 
 
 def _corners(rows: int, cols: int, cell_mm: complex, wander_mm: float, rng: np.random.Generator) -> Points:

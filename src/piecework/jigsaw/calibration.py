@@ -4,7 +4,7 @@ True mates share one curve and one print, so whatever differs between them is th
 Every effect is modelled as a smooth field over each photo, and all are fitted in one least-squares problem.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +12,7 @@ from scipy.sparse.linalg import spsolve
 
 from piecework.core.arrays import Floats, Ints, Points
 from piecework.core.plane import cross, dot, unit
-from piecework.jigsaw.fit import PROBES, Fits
+from piecework.jigsaw.fit import PROBES, Fits, Fitter, Measure
 from piecework.jigsaw.sides import Sides
 
 # How large each distortion typically is: scale, two stretches, fatness, and two terms of fatness by direction.
@@ -23,20 +23,44 @@ _GAP_NOISE = 0.008  # In typical sides. It is several times a point's own, as ne
 _OUTLIER_GAP = 0.01
 _LIGHT_SPREADS = np.array([0.1, 2.0, 2.0])  # Log brightness, then the two chroma axes.
 _LIGHT_NOISE = np.array([0.08, 2.5, 2.5])
-_BLACK_LIGHTNESS = 16  # With this added, CIELAB's lightness grows in proportion under more light, as chroma does.
+_BLACK = np.array([16, 0, 0])  # With this added, CIELAB's lightness grows in proportion to its chroma under more light.
 
 
-def calibrate(sides: Sides, joins: Ints, fits: Fits) -> Sides:
-    """Return the sides without the distortions of shape and light that these joins reveal."""
-    return replace(sides, curves=_true_curves(sides, joins, fits), lab=_true_colours(sides, joins, fits))
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """The corrections to each side. They are small, so two sets of them simply add."""
+
+    distortions: Floats  # (sides, distortions)
+    light: Floats  # (sides, 3): the log of a gain, and a shift along each chroma axis.
+
+    @classmethod
+    def none(cls, side_count: int) -> "Calibration":
+        return cls(np.zeros((side_count, len(_DISTORTION_SPREADS))), np.zeros((side_count, len(_LIGHT_SPREADS))))
+
+    def __add__(self, other: "Calibration") -> "Calibration":
+        return Calibration(self.distortions + other.distortions, self.light + other.light)
+
+    def of(self, sides: Ints) -> "Calibration":
+        return Calibration(self.distortions[sides], self.light[sides])
+
+    @property
+    def piece_gains(self) -> Floats:
+        return np.asarray(np.exp(self.light[::4, 0]))
+
+    def applied_to(self, sides: Sides) -> Sides:
+        moves = (_distortions(sides.curves, sides.normals) @ self.distortions[:, :, None])[..., 0]
+        lab = (sides.lab + _BLACK) * np.exp(self.light[:, None, :1]) - _BLACK
+        lab[..., 1:] += self.light[:, None, 1:]
+        return replace(sides, curves=sides.curves + moves, lab=lab.astype(np.float32))
 
 
-def brightness(sides: Sides) -> Floats:
-    """Return for each piece a figure that grows in proportion with the gain that calibration gives it."""
-    return np.asarray(sides.lab[..., 0].reshape(len(sides) // 4, -1).mean(axis=1) + _BLACK_LIGHTNESS)
+def calibrate(sides: Sides, joins: Ints) -> Calibration:
+    """Return what undoes the distortions of shape and light that these joins reveal."""
+    fits = Fitter(sides).fit(joins)
+    return Calibration(_fit_distortions(sides, joins, fits), _fit_light(sides, joins, fits))
 
 
-def _true_curves(sides: Sides, joins: Ints, fits: Fits) -> Points:
+def _fit_distortions(sides: Sides, joins: Ints, fits: Fits) -> Floats:
     first, second = joins[:, :1], joins[:, 1:]
     normals = sides.normals
     fixed, fixed_normals = sides.curves[first, fits.nearest], normals[first, fits.nearest]
@@ -52,10 +76,9 @@ def _true_curves(sides: Sides, joins: Ints, fits: Fits) -> Points:
     system = np.concatenate([closing, gaps[..., None]], axis=-1)
     system -= rigid @ (rigid.transpose(0, 2, 1) @ system)
 
-    trust = 1 / (1 + (fits.measures[:, 1] / _OUTLIER_GAP) ** 2)
+    trust = 1 / (1 + (fits.measures[:, Measure.RMS_GAP] / _OUTLIER_GAP) ** 2)
     system *= (np.sqrt(trust) / _GAP_NOISE)[:, None, None]
-    amounts = _fit_fields(sides, joins, system, _DISTORTION_SPREADS)
-    return np.asarray(sides.curves + (_distortions(sides.curves, normals) @ amounts[:, :, None])[..., 0])
+    return _fit_fields(sides, joins, system, _DISTORTION_SPREADS)
 
 
 def _distortions(points: Points, normals: Points) -> Points:
@@ -69,8 +92,8 @@ def _growth(points: Points, normals: Points) -> Floats:
     return dot(normals[..., None], _distortions(points, normals))
 
 
-def _true_colours(sides: Sides, joins: Ints, fits: Fits) -> Floats:
-    lit = sides.lab + np.array([_BLACK_LIGHTNESS, 0, 0], np.float32)
+def _fit_light(sides: Sides, joins: Ints, fits: Fits) -> Floats:
+    lit = sides.lab + _BLACK
     first, second = lit[joins[:, :1], fits.nearest].mean(axis=1), lit[joins[:, 1:], PROBES].mean(axis=1)
 
     def correction(channel: int, steps: Floats) -> Floats:
@@ -78,11 +101,10 @@ def _true_colours(sides: Sides, joins: Ints, fits: Fits) -> Floats:
         system = np.column_stack([np.ones(len(steps)), -np.ones(len(steps)), steps]) / noise[:, None]
         return _fit_fields(sides, joins, system[:, None], _LIGHT_SPREADS[channel : channel + 1])
 
-    gains = np.exp(correction(0, np.log(second[:, 0] / first[:, 0])))
-    first, second = first * gains[joins[:, 0]], second * gains[joins[:, 1]]
+    log_gains = correction(0, np.log(second[:, 0] / first[:, 0]))
+    first, second = first * np.exp(log_gains[joins[:, 0]]), second * np.exp(log_gains[joins[:, 1]])
     casts = [correction(channel, second[:, channel] - first[:, channel]) for channel in (1, 2)]
-    shifts = np.column_stack([np.full(len(sides), -_BLACK_LIGHTNESS), *casts])
-    return np.asarray(lit * gains[:, None] + shifts[:, None], np.float32)
+    return np.column_stack([log_gains, *casts])
 
 
 def _fit_fields(sides: Sides, joins: Ints, system: Floats, spreads: Floats) -> Floats:

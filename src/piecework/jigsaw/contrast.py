@@ -39,19 +39,26 @@ def estimate_ground(picture: Pixels, faces: Floats | None) -> Floats:
     return cv2.resize(ground, (width, height), interpolation=cv2.INTER_LINEAR)
 
 
+def contrast_with_ground(picture: Pixels, faces: Floats) -> Floats:
+    return np.asarray(cv2.LUT(picture, _LOG_COLOUR) - estimate_ground(picture, faces))
+
+
 def network_input(picture: Pixels, ground: Floats) -> Floats:
     """Return eight planes: three of colour, three of contrast with the ground, its size, and fine detail."""
-    colour = cv2.LUT(picture, _LOG_COLOUR)
     planes = np.empty((8, *picture.shape[:2]), np.float32)
-    planes[:3] = cv2.split(colour)
-    contrast = np.array(cv2.split(colour - ground))
+    colour, contrast, distance, detail = planes[:3], planes[3:6], planes[6], planes[7]
+    # Everything is done in place: fresh arrays of this size would double the time.
+    for channel, plane in enumerate(cv2.split(picture)):
+        cv2.LUT(plane, _LOG_COLOUR, dst=colour[channel])
+    np.subtract(colour, ground.transpose(2, 0, 1), out=contrast)
     magnitude = np.abs(contrast)
-    planes[3:6] = contrast / (magnitude + _CLEAR_CONTRAST)
-    distance = magnitude.max(axis=0)
-    planes[6] = 2 * distance / (distance + _FAINT_CONTRAST) - 1
-    brightness = planes[:3].mean(axis=0)
-    detail = brightness - cv2.blur(brightness, _DETAIL_WINDOW_PX)
-    planes[7] = detail / (np.abs(detail) + _FAINT_CONTRAST)
+    magnitude.max(axis=0, out=distance)
+    magnitude += _CLEAR_CONTRAST
+    contrast /= magnitude
+    np.divide(distance - _FAINT_CONTRAST, distance + _FAINT_CONTRAST, out=distance)
+    colour.mean(axis=0, out=detail)
+    detail -= cv2.blur(detail, _DETAIL_WINDOW_PX)
+    detail /= np.abs(detail) + _FAINT_CONTRAST
     return planes
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from piecework.core.arrays import Floats, Ints, Points
-from piecework.core.plane import area, cross, unit
+from piecework.core.plane import area, cross, project, unit
 
 # Lengths are shares of a side, which is taken as the root of the piece's area.
 _MOST_CANDIDATES = 18
@@ -33,6 +33,9 @@ class Corners:
     indices: Ints  # Of four points on the outline, in its order.
     points: Points  # Where the sides would meet if the tips were not worn round.
     misfit: float  # Near 5 for a typical piece, and several times that for most other shapes.
+
+    def projected(self, homography: Floats) -> "Corners":
+        return Corners(self.indices, project(homography, self.points), self.misfit)
 
 
 def find_corners(outline: Points) -> Corners | None:

@@ -1,82 +1,65 @@
 """Find the pieces in one photo, whatever their size in it."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from piecework.core.arrays import Floats, Points
 from piecework.core.pictures import Picture
-from piecework.core.plane import area, centroid, outward_normals, project
-from piecework.jigsaw.corners import Corners, find_corners
-from piecework.jigsaw.outlines import Blob, planes_from_alpha, sample, trace_blobs
+from piecework.core.plane import area, as_xy, magnification, project, similarity
+from piecework.jigsaw.outlines import Blob, distance_to, planes_from_alpha, sample, trace_blobs
+from piecework.jigsaw.perspective import undo_tilt
 from piecework.jigsaw.segmenter import BEST_SIDE_PX, segment
+from piecework.jigsaw.sighting import Findings, Flaw, Sighting, describe, for_colours
 
-Flaw = Literal["cut off", "touching", "unreadable"]
-
-_GLANCES_PX = (448, 1024, 192, 2048)  # Long sides at which to look for the pieces' size, likeliest first.
-_ENOUGH_AT_A_GLANCE = 4
+_GLANCES_PX = (448, 192, 1024, 2048)  # Long sides at which to look for the pieces' size, likeliest first.
+_BLOBS_AT_A_GLANCE = 12
+_ENOUGH_AT_A_GLANCE = 8
+_EXPLAINED_SHARE = 0.7
 _LARGEST_VIEW_PX = 5000
 _SIZE_TOLERANCE = 1.25
-_PIECE_MISFIT = 16.0
-_PIECE_RAGGEDNESS = (19.0, 110.0)  # Perimeter squared over area: 16 for a square, 12.6 for a coin.
+_STEEP_SIZE_RATIO = 1.7
+_FRAME_SAMPLES = 32
+_MOST_ENLARGEMENT = 3.0
+_OVERSAMPLING = 1.2
+_KEPT_SHARE = 0.9
 _CRUMB_AREA = 0.3  # In typical pieces, as are the next two.
 _CLUMP_AREA = 1.9
 _FURNITURE_AREA = 12.0
-_COLOUR_DEPTHS = (0.03, 0.05)  # Inside the bevel, as shares of a side.
-_COLOUR_SIDE_PX = 110
+_BLURRED_SHARE = 0.05
+_CLEAR_SHARPNESS = 1.5
+_OTHER_GROUND_LAB = 30.0
 _NEUTRAL_GREY = 128
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Sighting:
-    """One piece as a photo shows it, in the pixels of the photo's file."""
-
-    outline_px: Points
-    sharpness: Floats  # Of the outline at each point.
-    edge_lab: Floats  # The print just inside each point, in CIELAB.
-    corners: Corners | None
-    flaw: Flaw | None
-
-    @property
-    def centre_px(self) -> complex:
-        return centroid(self.outline_px)
-
-    @property
-    def side_px(self) -> float:
-        return float(np.sqrt(area(self.outline_px)))
-
-
-@dataclass(frozen=True, slots=True)
-class Findings:
-    size_px: tuple[int, int]
-    sightings: tuple[Sighting, ...]  # In reading order.
 
 
 @dataclass(frozen=True, slots=True)
 class _View:
-    """The photo at one size, and what was seen in it."""
+    """The photo at one size or from one angle, and what was seen in it."""
 
-    picture: Picture
+    to_photo: Floats  # The homography from its pixels to the file's.
     faces: Floats
     blobs: list[Blob]
-    corners: list[Corners | None]
 
     @property
-    def piece_sides_px(self) -> list[float]:
-        pairs = zip(self.blobs, self.corners, strict=True)
-        return [float(np.sqrt(area(blob.outline_px))) for blob, corners in pairs if _is_piece(blob, corners)]
+    def piece_areas_px2(self) -> Floats:
+        return np.array([blob.area_px2 for blob in self.blobs if blob.is_piece])
+
+    @property
+    def piece_corners(self) -> Points:
+        return np.array([blob.corners.points for blob in self.blobs if blob.corners and blob.is_piece])
 
     @property
     def side_px(self) -> float:
         """The side of the piece that a typical piece's pixel belongs to: specks have no say in it."""
-        sides_px = np.array(self.piece_sides_px)
-        return float(np.quantile(sides_px, 0.5, weights=sides_px**2, method="inverted_cdf"))
+        areas_px2 = self.piece_areas_px2
+        return float(np.sqrt(np.quantile(areas_px2, 0.5, weights=areas_px2, method="inverted_cdf")))
 
     @property
-    def best_long_side_px(self) -> float:
-        return min(self.picture.long_side_px * BEST_SIDE_PX / self.side_px, _LARGEST_VIEW_PX)
+    def convinces(self) -> bool:
+        """Whether it shows many pieces, or a few and little else. At the wrong size, a view shows scraps."""
+        areas_px2 = self.piece_areas_px2
+        return len(areas_px2) >= _ENOUGH_AT_A_GLANCE or bool(areas_px2.sum() > _EXPLAINED_SHARE * self.faces.sum())
 
 
 def find_pieces(photo: Picture) -> Findings:
@@ -86,77 +69,105 @@ def find_pieces(photo: Picture) -> Findings:
         return Findings(photo.full_size_px, ())
 
     typical_px2 = view.side_px**2
-    colour_view = photo.resized(min(view.best_long_side_px * _COLOUR_SIDE_PX / BEST_SIDE_PX, photo.long_side_px))
-    sightings = []
-    for blob, corners in zip(view.blobs, view.corners, strict=True):
-        size = float(area(blob.outline_px)) / typical_px2
-        if _CRUMB_AREA < size < _FURNITURE_AREA and _raggedness(blob) > _PIECE_RAGGEDNESS[0]:
-            outline_px = project(view.picture.to_full_size, blob.outline_px)
-            if corners is not None:
-                corners = Corners(corners.indices, project(view.picture.to_full_size, corners.points), corners.misfit)
-            sightings.append(
-                Sighting(
-                    outline_px=outline_px,
-                    sharpness=blob.sharpness,
-                    edge_lab=_edge_colours(colour_view, outline_px),
-                    corners=corners,
-                    flaw=_flaw(blob, corners, size),
-                )
-            )
-    return Findings(photo.full_size_px, _in_reading_order(sightings))
+    colours = for_colours(photo, float(np.median(view.side_px * magnification(view.to_photo, view.piece_corners))))
+    sightings = [
+        describe(blob, view.to_photo, colours, _flaw(blob, typical_px2))
+        for blob in view.blobs
+        if _CRUMB_AREA < blob.area_px2 / typical_px2 < _FURNITURE_AREA and not blob.is_plain
+    ]
+    return Findings(photo.full_size_px, _in_reading_order(_mark_strays(sightings)))
 
 
 def _best_view(photo: Picture, by_alpha: bool) -> _View | None:
     """Glance at the photo to learn the pieces' size, then look at it at the size that suits the segmenter."""
     glances = []
     for long_side_px in _GLANCES_PX:
-        glances.append(_look(photo, long_side_px, by_alpha))
-        sides_px = glances[-1].piece_sides_px
-        if len(sides_px) >= _ENOUGH_AT_A_GLANCE or (sides_px and glances[-1].side_px > BEST_SIDE_PX):
+        glances.append(_look(photo, long_side_px, by_alpha, None))
+        if glances[-1].convinces:
             break
-    view = max(glances, key=lambda glance: len(glance.piece_sides_px))
+    view = max(glances, key=lambda glance: glance.piece_areas_px2.sum() / glance.faces.size)
     for _ in range(2):
-        if not view.piece_sides_px:
+        if not len(view.piece_areas_px2):
             return None
-        view = _look(photo, view.best_long_side_px, by_alpha, view.faces)
-        if view.piece_sides_px and abs(np.log(view.side_px / BEST_SIDE_PX)) < np.log(_SIZE_TOLERANCE):
+        long_side_px = min(round(max(view.faces.shape) * BEST_SIDE_PX / view.side_px), _LARGEST_VIEW_PX)
+        view = _look(photo, long_side_px, by_alpha, view)
+        if len(view.piece_areas_px2) and abs(np.log(view.side_px / BEST_SIDE_PX)) < np.log(_SIZE_TOLERANCE):
             break
-    return view if view.piece_sides_px else None
+    if not len(view.piece_areas_px2):
+        return None
+    return view if by_alpha else _look_from_above(photo, view)
 
 
-def _look(photo: Picture, long_side_px: float, by_alpha: bool, rough_faces: Floats | None = None) -> _View:
+def _look(photo: Picture, long_side_px: int, by_alpha: bool, earlier: _View | None) -> _View:
     picture = photo.resized(long_side_px)
     if by_alpha and picture.alpha is not None:
         planes = planes_from_alpha(picture.alpha)
     else:
-        planes = segment(picture.on_ground(_NEUTRAL_GREY), rough_faces)
-    blobs = trace_blobs(planes)
-    return _View(picture, (planes[0] > 0).astype(np.float32), blobs, [find_corners(blob.outline_px) for blob in blobs])
+        planes = segment(picture.on_ground(_NEUTRAL_GREY), earlier.faces if earlier else None)
+    blobs = trace_blobs(planes, at_most=None if earlier else _BLOBS_AT_A_GLANCE)
+    return _View(picture.to_full_size, (planes[0] > 0).astype(np.float32), blobs)
 
 
-def _raggedness(blob: Blob) -> float:
-    return float(np.abs(np.diff(blob.outline_px)).sum() ** 2 / area(blob.outline_px))
+def _look_from_above(photo: Picture, view: _View) -> _View:
+    """Return a view in which near and far pieces have one size, if in this one they do not."""
+    corners_px = project(view.to_photo, view.piece_corners)
+    untilt = undo_tilt(corners_px, photo.full_size_px)
+    if np.ptp(np.log(magnification(untilt, corners_px))) < np.log(_STEEP_SIZE_RATIO):
+        return view
+    flat_corners = project(untilt, corners_px)
+    zoom = BEST_SIDE_PX / np.sqrt(np.median(area(flat_corners)))
+
+    # The frame, but no further out than pieces could have been overlooked: the horizon may be in it.
+    width, height = photo.full_size_px
+    frame_px = (np.linspace(0, width, _FRAME_SAMPLES) + 1j * np.linspace(0, height, _FRAME_SAMPLES)[:, None]).ravel()
+    enlargement = magnification(untilt, frame_px)
+    ahead = untilt[2, 0] * frame_px.real + untilt[2, 1] * frame_px.imag + untilt[2, 2] > 0
+    extent = as_xy(zoom * np.append(project(untilt, frame_px[ahead & (enlargement < _MOST_ENLARGEMENT)]), flat_corners))
+    low, size = extent.min(axis=0), np.ceil(np.ptp(extent, axis=0)).astype(int).tolist()
+    if max(size) > _LARGEST_VIEW_PX:
+        return view
+    from_photo = similarity(zoom, -complex(*low)) @ untilt
+
+    source = photo.resized(min(max(photo.full_size_px) * zoom * _OVERSAMPLING, photo.long_side_px))
+    pixels = source.on_ground(_NEUTRAL_GREY)
+    pixels = cv2.warpPerspective(
+        pixels, from_photo @ source.to_full_size, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE
+    )
+    in_frame = cv2.warpPerspective(np.ones(view.faces.shape, np.uint8), from_photo @ view.to_photo, size) > 0
+    planes = segment(pixels, cv2.warpPerspective(view.faces, from_photo @ view.to_photo, size))
+    planes[:, ~in_frame] = planes.min()
+    to_frame_px = distance_to(~in_frame)
+    blobs = [
+        replace(blob, at_frame=blob.at_frame or sample(to_frame_px, blob.outline_px[None]).min() < 1)
+        for blob in trace_blobs(planes)
+    ]
+    above = _View(np.linalg.inv(from_photo), (planes[0] > 0).astype(np.float32), blobs)
+    return above if len(above.piece_areas_px2) >= _KEPT_SHARE * len(view.piece_areas_px2) else view
 
 
-def _is_piece(blob: Blob, corners: Corners | None) -> bool:
-    least, most = _PIECE_RAGGEDNESS
-    four_sided = corners is not None and corners.misfit < _PIECE_MISFIT
-    return four_sided and not blob.at_frame and least < _raggedness(blob) < most
-
-
-def _flaw(blob: Blob, corners: Corners | None, size: float) -> Flaw | None:
+def _flaw(blob: Blob, typical_px2: float) -> Flaw | None:
     if blob.at_frame:
         return "cut off"
-    if _is_piece(blob, corners):
+    if blob.is_piece:
         return None
-    return "touching" if size > _CLUMP_AREA else "unreadable"
+    if blob.area_px2 > _CLUMP_AREA * typical_px2:
+        return "touching"
+    return "not four-sided" if np.quantile(blob.sharpness, _BLURRED_SHARE) > _CLEAR_SHARPNESS else "unreadable"
 
 
-def _edge_colours(picture: Picture, outline_px: Points) -> Floats:
-    outline = project(np.linalg.inv(picture.to_full_size), outline_px)
-    depths_px = np.array(_COLOUR_DEPTHS)[:, None] * np.sqrt(area(outline))
-    strips = sample(picture.pixels, outline - outward_normals(outline) * depths_px)
-    return np.asarray(cv2.cvtColor(strips.astype(np.float32) / 255, cv2.COLOR_RGB2Lab).mean(axis=0))
+def _mark_strays(sightings: list[Sighting]) -> list[Sighting]:
+    """Doubt what lies on another ground than most pieces do: it may be a reflection, or a pattern on a rug."""
+    if not sightings:
+        return []
+    grounds = np.array([sighting.ground_lab for sighting in sightings])
+    distances = np.linalg.norm(grounds[:, None] - grounds, axis=2)
+    # Reflections can be as many as the pieces, but they are fainter.
+    clarity = np.array([np.median(sighting.sharpness) for sighting in sightings]) ** 2
+    strays = distances[(distances @ clarity).argmin()] > _OTHER_GROUND_LAB
+    return [
+        replace(sighting, flaw=sighting.flaw or "off the ground") if stray else sighting
+        for sighting, stray in zip(sightings, strays, strict=True)
+    ]
 
 
 def _in_reading_order(sightings: list[Sighting]) -> tuple[Sighting, ...]:

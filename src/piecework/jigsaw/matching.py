@@ -1,66 +1,68 @@
-"""Score the sides against each other, learning from the puzzle's own sure joins until nothing changes."""
+"""Score the sides against each other, learning from the puzzle's own sure joins until little changes."""
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from piecework.assembly.evidence import Evidence
+from piecework.assembly.layout import NO_SIDE, mates_of
 from piecework.assembly.search import sure_joins
 from piecework.core.arrays import Floats, Ints
 from piecework.core.progress import Progress
-from piecework.jigsaw.calibration import brightness, calibrate
+from piecework.jigsaw.calibration import Calibration, calibrate
 from piecework.jigsaw.scoring import PRIOR_WEIGHTS, Clues, learn_weights, log_odds
 from piecework.jigsaw.shortlist import shortlist
 from piecework.jigsaw.sides import Sides
 
 _STAGE = "Matching sides"
 _MATES_PER_SIDE = 40
-_MOST_ROUNDS = 6
+_MOST_ROUNDS = 8
 _LEAST_GROWTH = 1.03
 _NEARLY_ALL = 0.95  # Of the sides that can have a mate.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Matching:
+    calibration: Calibration
     sides: Sides  # As calibrated.
+    weights: Floats
     evidence: Evidence
-    light_gains: Floats  # For each piece, the factor by which calibration lightened it.
+    sure_joins: Ints
 
 
-def match_sides(sides: Sides, progress: Progress) -> Matching:
+def match_sides(as_seen: Sides, progress: Progress, earlier: Matching | None = None) -> Matching:
+    """An earlier matching of the same pieces, with other outlines for some, gives a head start."""
     progress(_STAGE, 0, _MOST_ROUNDS)
-    as_seen, clues, pairs = sides, Clues(sides), shortlist(sides, _MATES_PER_SIDE)
-    evidence = _evidence(sides, clues, pairs, clues.of(pairs), PRIOR_WEIGHTS)
-    known = 0
+    if earlier is None:
+        matching = _match(as_seen, Calibration.none(len(as_seen)), PRIOR_WEIGHTS, None)
+    else:
+        matching = _match(as_seen, earlier.calibration, earlier.weights, None)
+    known = 0 if earlier is None else len(earlier.sure_joins)
     for done in range(1, _MOST_ROUNDS):
-        joins = sure_joins(evidence)
+        joins = matching.sure_joins
+        if len(joins) <= known * _LEAST_GROWTH or 2 * known > _NEARLY_ALL * (as_seen.border_log_odds < 0).sum():
+            break
         progress(_STAGE, done, _MOST_ROUNDS)
-        if len(joins) <= known * _LEAST_GROWTH:
-            break
         known = len(joins)
-        sides = calibrate(sides, joins, clues.fitter.fit(joins))
-        clues, pairs = Clues(sides), shortlist(sides, _MATES_PER_SIDE)
-        pair_clues = clues.of(pairs)
-        evidence = _evidence(sides, clues, pairs, pair_clues, _learn(joins, pairs, pair_clues, len(sides)))
-        if 2 * known > _NEARLY_ALL * (sides.border_log_odds < 0).sum():
-            break
+        matching = _match(as_seen, matching.calibration + calibrate(matching.sides, joins), matching.weights, joins)
     progress(_STAGE, _MOST_ROUNDS, _MOST_ROUNDS)
-    return Matching(sides, evidence, brightness(sides) / brightness(as_seen))
+    return matching
 
 
-def _learn(joins: Ints, pairs: Ints, pair_clues: Floats, side_count: int) -> Floats:
-    """Learn from the shortlisted pairs that the sure joins prove right or wrong."""
-    mates = np.full(side_count, -1)
-    mates[joins] = joins[:, ::-1]
-    settled = (mates[pairs] >= 0).any(axis=1)
-    are_mates = mates[pairs[settled, 0]] == pairs[settled, 1]
-    return learn_weights(pair_clues[settled], are_mates, rivals_per_side=side_count // 2)
-
-
-def _evidence(sides: Sides, clues: Clues, pairs: Ints, pair_clues: Floats, weights: Floats) -> Evidence:
-    return Evidence(
+def _match(as_seen: Sides, calibration: Calibration, weights: Floats, lessons: Ints | None) -> Matching:
+    """Score once, with these weights or, given joins to learn from, with new ones."""
+    sides = calibration.applied_to(as_seen)
+    clues, pairs = Clues(sides), shortlist(sides, _MATES_PER_SIDE)
+    pair_clues = clues.of(pairs)
+    if lessons is not None:
+        mates = mates_of(lessons, len(sides))
+        settled = (mates[pairs] != NO_SIDE).any(axis=1)
+        are_mates = mates[pairs[settled, 0]] == pairs[settled, 1]
+        weights = learn_weights(pair_clues[settled], are_mates, rivals_per_side=len(sides) // 2)
+    evidence = Evidence(
         pairs=pairs,
         pair_log_odds=log_odds(pair_clues, weights),
         score=lambda wanted: log_odds(clues.of(wanted), weights),
         border_log_odds=sides.border_log_odds,
+    )
+    return Matching(
+        calibration=calibration, sides=sides, weights=weights, evidence=evidence, sure_joins=sure_joins(evidence)
     )

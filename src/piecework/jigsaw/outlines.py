@@ -6,45 +6,115 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from piecework.core.arrays import Floats, Ints, Pixels, Points
+from piecework.core.arrays import Bools, Floats, Ints, Pixels, Points
 from piecework.core.plane import area, from_xy, outward_normals, resample_loop
+from piecework.jigsaw.corners import Corners, find_corners
 
 OUTLINE_POINTS = 384
 
 _LEAST_CORE_PX2 = 150
-_RIM_PX = 5  # How far a face may reach beyond its core.
-_ZOOM = 3
+_SCRAP_CORE = 0.35  # In typical cores, as is the next.
+_ONE_PIECE_CORE = 1.4
+_MARGIN_PX = 4
+_LOG_ODDS_PER_PX = 2
+_ZOOM = 2
 _SMOOTHING_POINTS = 0.9
 _SLOPE_REACH_PX = 1.0
 _CERTAIN_LOG_ODDS = 8
 _CORE_INSET_PX = 2.5
+_PIECE_MISFIT = 16.0
+_PIECE_RAGGEDNESS = (19.0, 110.0)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Blob:
     """Something that looks like a piece, or like several that touch."""
 
     outline_px: Points  # Clockwise, evenly spaced.
+    area_px2: float
+    raggedness: float  # Perimeter squared over area: 16 for a square, 12.6 for a coin.
     sharpness: Floats  # At each point, the fall in log-odds per pixel across the outline.
+    corners: Corners | None
     at_frame: bool
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its outline is too simple to have a tab or a socket."""
+        return self.raggedness < _PIECE_RAGGEDNESS[0]
+
+    @property
+    def is_piece(self) -> bool:
+        four_sided = self.corners is not None and self.corners.misfit < _PIECE_MISFIT
+        return four_sided and not self.at_frame and not self.is_plain and self.raggedness < _PIECE_RAGGEDNESS[1]
 
 
 def planes_from_alpha(alpha: Pixels) -> Floats:
     """Return the planes that the segmenter would, for a picture whose ground is transparent."""
     face = (alpha.astype(np.float32) / 255 - 0.5) * 2 * _CERTAIN_LOG_ODDS
-    depth_px = cv2.distanceTransform((face > 0).astype(np.uint8), cv2.DIST_L2, 3)
-    return np.stack([cv2.GaussianBlur(face, (0, 0), 0.6), depth_px - _CORE_INSET_PX])
+    return np.stack([cv2.GaussianBlur(face, (0, 0), 0.6), distance_to(face <= 0) - _CORE_INSET_PX])
 
 
-def trace_blobs(planes: Floats) -> list[Blob]:
-    """Return a blob for each core. Pieces that touch have one face between them, but a core each."""
+def trace_blobs(planes: Floats, at_most: int | None = None) -> list[Blob]:
+    """Return a blob for each piece, or for an even sample of them. Pieces that touch share a face, but not a core."""
     face, core = planes
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats((core > 0).astype(np.uint8), connectivity=4)
-    is_piece = boxes[:, cv2.CC_STAT_AREA] >= _LEAST_CORE_PX2
-    is_piece[0] = False
-    labels = np.where(is_piece[labels], labels, 0)
-    blobs = (_trace(face, labels, int(label), boxes[label]) for label in np.flatnonzero(is_piece))
+    _, faces, boxes, _ = cv2.connectedComponentsWithStats((face > 0).astype(np.uint8))
+    _, cores, core_boxes, _ = cv2.connectedComponentsWithStats(
+        ((core > 0) & (face > 0)).astype(np.uint8), None, None, None, 4
+    )
+    core_areas = core_boxes[:, cv2.CC_STAT_AREA]
+    solid = 1 + np.flatnonzero(core_areas[1:] >= _LEAST_CORE_PX2)
+    if not len(solid):
+        return []
+    face_of_core = np.zeros(len(core_areas), int)
+    face_of_core[cores] = faces
+    typical = np.quantile(core_areas[solid], 0.5, weights=np.sqrt(core_areas[solid]), method="inverted_cdf")
+
+    labels = np.unique(face_of_core[solid])
+    blobs = []
+    for label in labels[:: -(-len(labels) // at_most) if at_most else 1]:
+        left, top = np.maximum(boxes[label, :2] - _MARGIN_PX, 0)
+        right, bottom = boxes[label, :2] + boxes[label, 2:4] + _MARGIN_PX
+        window = np.s_[top:bottom, left:right]
+        # A bold line in the print can part one piece's core, so only cores of a piece's size part a face.
+        own = solid[face_of_core[solid] == label]
+        parting = own[core_areas[own] > _SCRAP_CORE * typical]
+        if len(parting) < 2 or core_areas[own].sum() < _ONE_PIECE_CORE * typical:
+            rooms = [np.where(np.isin(faces[window], (0, label)), np.inf, -1)]
+        else:
+            rooms = [_room_px(cores[window], each, parting, faces[window] == label) for each in parting]
+        for room_px in rooms:
+            blobs.append(trace(np.minimum(face[window], _LOG_ODDS_PER_PX * room_px), complex(left, top), face.shape))
     return [blob for blob in blobs if blob is not None]
+
+
+def trace(log_odds: Floats, origin_px: complex, frame_shape: tuple[int, ...]) -> Blob | None:
+    """Return the largest region above zero in a window, whose first pixel is at `origin_px` in the frame."""
+    log_odds = log_odds.astype(np.float32)
+    zoomed = cv2.resize(log_odds, None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_LINEAR)
+    contours, _ = cv2.findContours((zoomed > 0).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    contour = max(contours, key=cv2.contourArea, default=None)
+    if contour is None or cv2.contourArea(contour) < _LEAST_CORE_PX2 * _ZOOM**2:
+        return None
+    # OpenCV walks an outer contour anticlockwise.
+    outline = _smooth((from_xy(contour[::-1, 0]) + 0.5 + 0.5j) / _ZOOM - (0.5 + 0.5j))
+
+    # A contour runs through the last pixels inside; one Newton step puts it on the zero level.
+    normals = outward_normals(outline)
+    inside, on, outside = sample(log_odds, outline + normals * _SLOPE_REACH_PX * np.array([[-1], [0], [1]]))
+    sharpness = np.maximum(inside - outside, 0.1) / (2 * _SLOPE_REACH_PX)
+    outline = _smooth(outline + normals * np.clip(on / sharpness, -0.6, 0.6)) + origin_px
+
+    height, width = frame_shape[:2]
+    gaps_px = (outline.real.min(), outline.imag.min(), width - 1 - outline.real.max(), height - 1 - outline.imag.max())
+    area_px2 = float(area(outline))
+    return Blob(
+        outline_px=outline,
+        area_px2=area_px2,
+        raggedness=float(np.abs(np.diff(outline)).sum() ** 2 / area_px2),
+        sharpness=sharpness,
+        corners=find_corners(outline),
+        at_frame=min(gaps_px) < 0.5,
+    )
 
 
 def sample(plane: Floats, points_px: Points) -> Floats:
@@ -53,38 +123,14 @@ def sample(plane: Floats, points_px: Points) -> Floats:
     return cv2.remap(plane, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _trace(face: Floats, labels: Ints, label: int, box: Ints) -> Blob | None:
-    left, top = np.maximum(box[:2] - 2 * _RIM_PX, 0)
-    right, bottom = box[:2] + box[2:4] + 2 * _RIM_PX
-    window = np.s_[top:bottom, left:right]
-    own = _own_face(face[window], labels[window], label)
-
-    zoomed = cv2.resize(own, None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_LINEAR)
-    contours, _ = cv2.findContours((zoomed > 0).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    if not contours:
-        return None
-    outline = (from_xy(max(contours, key=cv2.contourArea)[:, 0]) + 0.5 + 0.5j) / _ZOOM - (0.5 + 0.5j)
-    if abs(area(outline)) < _LEAST_CORE_PX2:
-        return None
-    outline = _smooth(outline if area(outline) > 0 else outline[::-1])
-
-    # A contour runs through the last pixels inside; one Newton step puts it on the zero level.
-    normals = outward_normals(outline)
-    inside, on, outside = sample(own, outline + normals * _SLOPE_REACH_PX * np.array([[-1], [0], [1]]))
-    sharpness = np.maximum(inside - outside, 0.1) / (2 * _SLOPE_REACH_PX)
-    outline = _smooth(outline + normals * np.clip(on / sharpness, -0.5, 0.5)) + complex(left, top)
-
-    height, width = face.shape
-    gaps_px = (outline.real.min(), outline.imag.min(), width - 1 - outline.real.max(), height - 1 - outline.imag.max())
-    return Blob(outline, sharpness, at_frame=min(gaps_px) < 0.5)
+def distance_to(region: Bools) -> Floats:
+    return cv2.distanceTransform((~region).astype(np.uint8), cv2.DIST_L2, 3)
 
 
-def _own_face(face: Floats, labels: Ints, label: int) -> Floats:
-    """Return the face's log-odds, pushed below zero far from this core and where another core is nearer."""
-    to_own_px = cv2.distanceTransform((labels != label).astype(np.uint8), cv2.DIST_L2, 3)
-    to_other_px = cv2.distanceTransform(((labels == label) | (labels == 0)).astype(np.uint8), cv2.DIST_L2, 3)
-    room_px = np.minimum(np.minimum(to_other_px, 4 * _RIM_PX) - to_own_px, 2 * _RIM_PX - 1 - to_own_px)
-    return np.asarray(np.minimum(face, room_px * 2), np.float32)
+def _room_px(cores: Ints, own: int, parting: Ints, shared_face: Bools) -> Floats:
+    """Return how much nearer each pixel is to this core than to the others; off their face, less than nothing."""
+    room_px = distance_to(np.isin(cores, parting[parting != own])) - distance_to(cores == own)
+    return np.where(distance_to(shared_face) < _MARGIN_PX, room_px, -1)
 
 
 def _smooth(outline: Points) -> Points:

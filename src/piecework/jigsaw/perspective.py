@@ -28,7 +28,7 @@ def flatten_photos(corners_px: Sequence[Points], sizes_px: Sequence[tuple[int, i
 
     `corners_px` holds an array of shape (pieces, 4) for each photo.
     """
-    untilts = [_untilt(corners, size) for corners, size in zip(corners_px, sizes_px, strict=True)]
+    untilts = [undo_tilt(corners, size) for corners, size in zip(corners_px, sizes_px, strict=True)]
     sizes = [_log_sizes(project(untilt, corners)) for untilt, corners in zip(untilts, corners_px, strict=True)]
     common = float(np.median(np.concatenate(sizes)))
     flattenings = []
@@ -39,7 +39,7 @@ def flatten_photos(corners_px: Sequence[Points], sizes_px: Sequence[tuple[int, i
     return flattenings
 
 
-def _untilt(corners_px: Points, size_px: tuple[int, int]) -> Floats:
+def undo_tilt(corners_px: Points, size_px: tuple[int, int]) -> Floats:
     """Return a homography that keeps the scale of the pixels amid the pieces."""
     if len(corners_px) < _LEAST_PIECES_FOR_TILT:
         return np.eye(3)

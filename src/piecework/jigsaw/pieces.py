@@ -8,8 +8,8 @@ import numpy as np
 from piecework.core.arrays import Floats, Ints, Points
 from piecework.core.plane import area, project
 from piecework.jigsaw.corners import find_corners
-from piecework.jigsaw.finding import Findings, Sighting
 from piecework.jigsaw.perspective import flatten_photos
+from piecework.jigsaw.sighting import Findings, Sighting
 
 _POSSIBLE_AREA = (0.35, 2.2)  # In typical pieces.
 _NOTICEABLE_STRETCH = 0.03
@@ -20,11 +20,16 @@ class Piece:
     """A sighting that has four corners and a piece's size, and so may be matched."""
 
     photo: int
+    number: int  # Among the sightings of its photo.
     sighting: Sighting
     flattening: Floats  # The homography from the photo to a view from above, in typical sides.
     corner_indices: Ints
     corners_px: Points
     spot: complex  # Where it lies in its photo, from -1 to 1 both ways.
+
+    @property
+    def key(self) -> tuple[int, int]:
+        return self.photo, self.number
 
 
 def gather_pieces(findings: Sequence[Findings]) -> list[Piece]:
@@ -36,33 +41,41 @@ def gather_pieces(findings: Sequence[Findings]) -> list[Piece]:
         return []
     flattenings = flatten_photos(sound_corners, [found.size_px for found in findings])
     pieces = (
-        _piece(photo, found.size_px, sighting, flattenings[photo])
+        _piece(photo, number, sighting, flattenings[photo], _spot(sighting.centre_px, found.size_px))
         for photo, found in enumerate(findings)
-        for sighting in found.sightings
+        for number, sighting in enumerate(found.sightings)
     )
     return [piece for piece in pieces if piece is not None]
 
 
-def _piece(photo: int, size_px: tuple[int, int], sighting: Sighting, flattening: Floats) -> Piece | None:
+def reread(piece: Piece, sighting: Sighting) -> Piece | None:
+    """Return the same piece with another outline, if that outline can be a piece's."""
+    return _piece(piece.photo, piece.number, sighting, piece.flattening, piece.spot)
+
+
+def _piece(photo: int, number: int, sighting: Sighting, flattening: Floats, spot: complex) -> Piece | None:
     outline = project(flattening, sighting.outline_px)
     if not _POSSIBLE_AREA[0] < area(outline) < _POSSIBLE_AREA[1]:
         return None
     corners = sighting.corners
-    corners_px = corners.points if corners else None
     if _stretch(flattening, sighting.centre_px) > _NOTICEABLE_STRETCH:
         corners = find_corners(outline)
-        corners_px = project(np.linalg.inv(flattening), corners.points) if corners else None
-    if corners is None or corners_px is None:
+        corners = corners and corners.projected(np.linalg.inv(flattening))
+    if corners is None:
         return None
-    centre_px = sighting.centre_px
     return Piece(
         photo=photo,
+        number=number,
         sighting=sighting,
         flattening=flattening,
         corner_indices=corners.indices,
-        corners_px=corners_px,
-        spot=complex(2 * centre_px.real / size_px[0] - 1, 2 * centre_px.imag / size_px[1] - 1),
+        corners_px=corners.points,
+        spot=spot,
     )
+
+
+def _spot(point_px: complex, size_px: tuple[int, int]) -> complex:
+    return complex(2 * point_px.real / size_px[0] - 1, 2 * point_px.imag / size_px[1] - 1)
 
 
 def _stretch(homography: Floats, point: complex) -> float:

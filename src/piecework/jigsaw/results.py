@@ -67,7 +67,7 @@ def _draw(work: Work, explain: bool, progress: Progress) -> dict[str, bytes]:
             keep(
                 f"{names.EXPLAINED}/2-sides-{stem}.jpg", stages.draw_sides(page, work.pieces, own, work.matching.sides)
             )
-        return cut_out(picture, work.pieces, own, poses, work.matching.light_gains)
+        return cut_out(picture, work.pieces, own, poses, work.matching.calibration.piece_gains)
 
     by_photo = map_in_threads(draw_photo, range(len(work.survey.photos)), "Drawing pictures", progress)
     assembled = paste_cutouts([cutout for cutouts in by_photo for cutout in cutouts], poses)

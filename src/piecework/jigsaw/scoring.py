@@ -33,6 +33,9 @@ _PRIOR_SPREADS = np.append(_LEEWAY, [1.0, 1.0, 3.0])
 WORST_LOG_ODDS = -5.0
 """No join is ruled out more firmly than this, because now and then a true mate's outline is damaged."""
 
+# A slightly damaged outline still says something: the same as a sound one, but less firmly.
+_DAMAGE_LOG_CHANCE = -1.5
+_DAMAGE_TEMPERING = 0.3
 _NEWTON_STEPS = 12
 _ARM_POINTS = 7
 
@@ -83,7 +86,9 @@ class Clues:
 
 def log_odds(clues: Floats, weights: Floats) -> Floats:
     """Return the log of how much likelier each row of clues is for true mates than for strangers."""
-    return np.asarray(np.logaddexp(clues @ weights, WORST_LOG_ODDS))
+    if_sound = clues @ weights
+    if_damaged = _DAMAGE_LOG_CHANCE + _DAMAGE_TEMPERING * if_sound
+    return np.asarray(np.logaddexp(np.logaddexp(if_sound, if_damaged), WORST_LOG_ODDS))
 
 
 def learn_weights(clues: Floats, are_mates: Bools, rivals_per_side: int) -> Floats:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from piecework.core.arrays import Floats, Ints, Points
-from piecework.jigsaw.sides import SIDE_POINTS, Sides
+from piecework.jigsaw.sides import Sides
 
+_SHAPE_POINTS = 32
 _COLOUR_PATCHES = 8
 _BLOCK_SIDES = 512
 # Differences below these floors are noise: mean squares, in typical sides and in Lab units.
@@ -19,45 +20,49 @@ def shortlist(sides: Sides, mates_per_side: int) -> Ints:
     """Return pairs of a tab and a socket of different pieces, each pair once."""
     kinds = sides.kinds
     tabs, sockets = np.flatnonzero(kinds > 0), np.flatnonzero(kinds < 0)
-    if not len(tabs) or not len(sockets):
-        return np.empty((0, 2), int)
-    from_tabs = _best_mates(sides, tabs, sockets, mates_per_side)
-    from_sockets = _best_mates(sides, sockets, tabs, mates_per_side)
+    from_tabs = best_mates(sides, tabs, sockets, mates_per_side)
+    from_sockets = best_mates(sides, sockets, tabs, mates_per_side)
     pairs = np.sort(np.concatenate([from_tabs, from_sockets]), axis=1)
     pairs = pairs[pairs[:, 0] // 4 != pairs[:, 1] // 4]
     return np.column_stack(np.divmod(np.unique(pairs[:, 0] * len(sides) + pairs[:, 1]), len(sides)))
 
 
-def _best_mates(sides: Sides, seekers: Ints, offered: Ints, count: int) -> Ints:
+def best_mates(sides: Sides, seekers: Ints, offered: Ints, count: int) -> Ints:
+    """Return pairs of each seeker with the `count` offered sides that roughly suit it best."""
+    if not len(seekers) or not len(offered):
+        return np.empty((0, 2), int)
     count = min(count, len(offered))
-    offered_shapes, offered_colours = _shapes(sides.curves[offered, ::-1]), _colours(sides.lab[offered, ::-1])
+    offered_shapes, offered_colours = (
+        coarse_shapes(sides.curves[offered, ::-1]),
+        coarse_colours(sides.lab[offered, ::-1]),
+    )
     pairs = []
     for start in range(0, len(seekers), _BLOCK_SIDES):
         block = seekers[start : start + _BLOCK_SIDES]
-        shape_costs = _shape_costs(_shapes(sides.curves[block]), offered_shapes)
-        colour_costs = _colour_costs(_colours(sides.lab[block]), offered_colours)
-        costs = np.log(shape_costs + _SHAPE_FLOOR) + _COLOUR_WEIGHT * np.log(colour_costs + _COLOUR_FLOOR)
+        shape = shape_costs(coarse_shapes(sides.curves[block]), offered_shapes)
+        colour = colour_costs(coarse_colours(sides.lab[block]), offered_colours)
+        costs = np.log(shape + _SHAPE_FLOOR) + _COLOUR_WEIGHT * np.log(colour + _COLOUR_FLOOR)
         best = np.argpartition(costs, count - 1, axis=1)[:, :count]
         pairs.append(np.column_stack([np.repeat(block, count), offered[best.ravel()]]))
     return np.concatenate(pairs)
 
 
-def _shapes(curves: Points) -> Points:
-    coarse = curves.reshape(len(curves), SIDE_POINTS // 2, 2).mean(axis=2)
-    return np.asarray((coarse - coarse.mean(axis=1, keepdims=True)) / np.sqrt(SIDE_POINTS // 2), np.complex64)
+def coarse_shapes(curves: Points) -> Points:
+    coarse = curves.reshape(len(curves), _SHAPE_POINTS, -1).mean(axis=2)
+    return np.asarray((coarse - coarse.mean(axis=1, keepdims=True)) / np.sqrt(_SHAPE_POINTS), np.complex64)
 
 
-def _colours(lab: Floats) -> Floats:
+def coarse_colours(lab: Floats) -> Floats:
     patches = lab.reshape(len(lab), _COLOUR_PATCHES, -1, 3).mean(axis=2) * (_LIGHTNESS_WEIGHT, 1, 1)
     return np.asarray(patches.reshape(len(lab), -1) / np.sqrt(_COLOUR_PATCHES), np.float32)
 
 
-def _shape_costs(first: Points, second: Points) -> Floats:
+def shape_costs(first: Points, second: Points) -> Floats:
     """Return the mean squared distance of all pairs under their best rigid fit: one complex matrix product."""
     first_sizes, second_sizes = np.linalg.norm(first, axis=1)[:, None], np.linalg.norm(second, axis=1)
     of_form = 2 * (first_sizes * second_sizes - np.abs(first @ second.conj().T))
     return np.asarray(np.maximum(of_form, 0) + (1 - _SCALE_FORGIVENESS) * (first_sizes - second_sizes) ** 2)
 
 
-def _colour_costs(first: Floats, second: Floats) -> Floats:
+def colour_costs(first: Floats, second: Floats) -> Floats:
     return np.asarray((first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T)

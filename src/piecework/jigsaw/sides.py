@@ -1,7 +1,7 @@
 """The sides of all the pieces, in arrays that the matcher can sweep. Side k of piece p has index 4p + k."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -30,6 +30,10 @@ class Sides:
 
     def __len__(self) -> int:
         return len(self.curves)
+
+    def joined(self, other: "Sides") -> "Sides":
+        names = [field.name for field in fields(self)]
+        return Sides(**{name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in names})
 
     @property
     def normals(self) -> Points:

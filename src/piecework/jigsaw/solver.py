@@ -1,7 +1,7 @@
 """From photos to the place of every piece."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import get_args
 
@@ -12,13 +12,15 @@ from piecework.core.errors import InputError
 from piecework.core.progress import Progress, silent
 from piecework.jigsaw.folder import NEW_PUZZLE, open_folder
 from piecework.jigsaw.matching import match_sides
+from piecework.jigsaw.overlaps import find_repeats
 from piecework.jigsaw.photos import PhotoLike, list_photos
-from piecework.jigsaw.pieces import gather_pieces
+from piecework.jigsaw.pieces import Piece, gather_pieces
 from piecework.jigsaw.results import Work, write_results
+from piecework.jigsaw.second_look import look_again
 from piecework.jigsaw.sides import split_sides
 from piecework.jigsaw.survey import survey_photos
 from piecework.jigsaw.upright import turn_upright
-from piecework.jigsaw.verdict import decide_fates, summarise
+from piecework.jigsaw.verdict import decide_fates, summarise, without_clutter
 
 
 def solve(
@@ -53,14 +55,17 @@ def solve(
     record = NEW_PUZZLE if output is None else open_folder(Path(output), given)
 
     survey = survey_photos(given, progress)
-    pieces = gather_pieces(survey.findings)
+    pieces: Sequence[Piece] = gather_pieces(survey.findings)
+    repeats = find_repeats(survey.findings, pieces)
+    pieces = [piece for piece in pieces if piece.key not in repeats]
     matching = match_sides(split_sides(pieces), progress)
+    pieces, matching = look_again(survey, pieces, matching, progress)
     assembly = assemble(
         matching.evidence, strategy=strategy, grid=grid, seed=seed, time_limit_s=time_limit_s, progress=progress
     )
-    assembly = turn_upright(assembly, matching.sides, grid)
+    assembly = turn_upright(without_clutter(assembly, pieces), matching.sides, grid)
     record = record.with_photos(survey.photos)
-    fates = decide_fates(survey, [record.entry(photo).letter for photo in survey.photos], pieces, assembly)
+    fates = decide_fates(survey, [record.entry(photo).letter for photo in survey.photos], pieces, repeats, assembly)
     solution = summarise(survey, fates, assembly)
 
     if output is not None:

@@ -1,20 +1,23 @@
 """Say what became of every sighting: where it goes, or what is wrong with it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from piecework.assembly.boards import UNPLACED, Assembly
 from piecework.assembly.solution import Placement, Problem, ProblemKind, Solution, status_of
-from piecework.jigsaw.finding import Sighting
+from piecework.jigsaw.overlaps import Key
 from piecework.jigsaw.pieces import Piece
+from piecework.jigsaw.sighting import Sighting
 from piecework.jigsaw.survey import Survey
 
 _COMPLAINTS: dict[ProblemKind, str] = {
     "cut off": "is cut off by the edge of the photo. Retake it with a margin round the pieces",
     "touching": "looks like pieces that touch or overlap. Move them apart and retake the photo",
-    "unreadable": "has no clear four-sided outline. If it is a piece, retake it on a ground of another colour",
+    "unreadable": "has no clear outline. If it is a piece, retake it on a ground of another colour",
+    "not four-sided": "is not a four-sided piece, so it has no cell in a grid. Place it by eye",
+    "off the ground": "lies on another surface than the rest. If it is a piece, retake it beside them",
     "unplaced": "fits nowhere. Its neighbours may be missing, or it may be face down or from another puzzle",
 }
 
@@ -26,37 +29,46 @@ class Fate:
     photo: int
     name: str
     sighting: Sighting
-    placement: Placement | None  # None for what cannot be counted as one whole piece.
-    problem: Problem | None
+    placement: Placement | None = None  # None for what does not count as one more whole piece.
+    problem: Problem | None = None
+    same_as: str | None = None  # The name of the piece in another photo that shows it better.
 
 
-def decide_fates(survey: Survey, letters: Sequence[str], pieces: Sequence[Piece], assembly: Assembly) -> list[Fate]:
-    indices = {id(piece.sighting): index for index, piece in enumerate(pieces)}
+def without_clutter(assembly: Assembly, pieces: Sequence[Piece]) -> Assembly:
+    """Once a puzzle is whole, undo the lesser groups that hold no clear piece, such as reflections make."""
+    if not any(board.complete for board in assembly.boards):
+        return assembly
+    clear = assembly.board_numbers[[piece.sighting.flaw is None for piece in pieces]]
+    return assembly.keeping([number for number in range(len(assembly.boards)) if number in clear])
+
+
+def decide_fates(
+    survey: Survey, letters: Sequence[str], pieces: Sequence[Piece], repeats: Mapping[Key, Key], assembly: Assembly
+) -> list[Fate]:
+    indices = {piece.key: index for index, piece in enumerate(pieces)}
     # Once the puzzle is whole, a poor outline that is left over was never one of its pieces.
     whole = bool(assembly.boards) and all(board.complete for board in assembly.boards)
-    fates = []
-    for photo, found in enumerate(survey.findings):
-        source = survey.photos[photo].source
-        for number, sighting in enumerate(found.sightings, start=1):
-            name, index = f"{letters[photo]}{number}", indices.get(id(sighting))
-            if index is not None and assembly.board_numbers[index] != UNPLACED:
-                placement = _placed(name, source, pieces[index], index, assembly)
-                fates.append(Fate(photo=photo, name=name, sighting=sighting, placement=placement, problem=None))
-                continue
-            kind: ProblemKind = sighting.flaw or ("unreadable" if index is None else "unplaced")
-            if whole and kind != "unplaced":
-                continue
-            counted = index is not None and kind in ("unplaced", "unreadable")
-            fates.append(
-                Fate(
-                    photo=photo,
-                    name=name,
-                    sighting=sighting,
-                    placement=_unplaced(name, source, sighting) if counted else None,
-                    problem=_problem(kind, name, source, sighting, found.size_px),
-                )
-            )
-    return fates
+
+    def name_of(key: Key) -> str:
+        return f"{letters[key[0]]}{key[1] + 1}"
+
+    def decide(key: Key) -> Fate | None:
+        found, source, index = survey.findings[key[0]], survey.photos[key[0]].source, indices.get(key)
+        sighting = found.sightings[key[1]] if index is None else pieces[index].sighting
+        fate = Fate(photo=key[0], name=name_of(key), sighting=sighting)
+        if key in repeats:
+            return replace(fate, same_as=name_of(repeats[key]))
+        if index is not None and assembly.board_numbers[index] != UNPLACED:
+            return replace(fate, placement=_placed(fate.name, source, pieces[index], index, assembly))
+        kind: ProblemKind = sighting.flaw or ("unreadable" if index is None else "unplaced")
+        if whole and kind != "unplaced":
+            return None
+        counted = kind == "not four-sided" or (index is not None and kind in ("unplaced", "unreadable"))
+        placement = _unplaced(fate.name, source, sighting) if counted else None
+        return replace(fate, placement=placement, problem=_problem(kind, fate.name, source, sighting, found.size_px))
+
+    keys = [(photo, number) for photo, found in enumerate(survey.findings) for number in range(len(found.sightings))]
+    return [fate for fate in map(decide, keys) if fate is not None]
 
 
 def summarise(survey: Survey, fates: Sequence[Fate], assembly: Assembly) -> Solution:

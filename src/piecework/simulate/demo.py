@@ -8,7 +8,7 @@ from piecework.core.arrays import Pixels
 from piecework.core.errors import InputError
 from piecework.core.pictures import load_picture
 from piecework.core.progress import Progress
-from piecework.cut.classic import ClassicCut, classic_cut
+from piecework.cut.classic import ClassicCut, Style, classic_cut
 from piecework.simulate.painting import paint_landscape
 from piecework.simulate.shoot import Conditions, shoot
 from piecework.simulate.truth import TruePiece
@@ -31,9 +31,9 @@ def demo_photos(folder: Path, picture_file: Path | None, pieces: int, seed: int,
     return shoot(picture, cut_to_suit(picture, pieces, rng), folder, Conditions(), rng, progress)
 
 
-def cut_to_suit(picture: Pixels, pieces: int, rng: np.random.Generator) -> ClassicCut:
+def cut_to_suit(picture: Pixels, pieces: int, rng: np.random.Generator, style: Style | None = None) -> ClassicCut:
     """Return a cut of about that many near-square pieces, in the picture's proportions."""
     aspect = picture.shape[1] / picture.shape[0]
     rows, cols = (max(2, round(np.sqrt(pieces * ratio))) for ratio in (1 / aspect, aspect))
     height_mm = _SIDE_MM * np.sqrt(rows * cols / aspect)
-    return classic_cut(rows, cols, complex(aspect * height_mm, height_mm), rng)
+    return classic_cut(rows, cols, complex(aspect * height_mm, height_mm), rng, style)

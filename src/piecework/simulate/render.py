@@ -55,6 +55,10 @@ class LaidPiece:
     outline_mm: Points  # On the picture.
     pose: Floats  # The homography from the picture to the table, both in mm.
 
+    @property
+    def on_table_mm(self) -> Points:
+        return project(self.pose, self.outline_mm)
+
     def outline_px(self, camera: Camera, height_mm: float) -> Points:
         return project(camera.homography(height_mm) @ self.pose, self.outline_mm)
 

@@ -7,21 +7,22 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from piecework.core.arrays import Floats, Pixels
+from piecework.core.arrays import Floats, Pixels, Points
 from piecework.core.files import write_bytes
 from piecework.core.pictures import encode_picture
-from piecework.core.plane import area, centroid, project, similarity
+from piecework.core.plane import area, as_xy, centroid, from_xy, project
 from piecework.core.progress import Progress, map_in_threads, silent
 from piecework.cut.classic import ClassicCut
 from piecework.simulate.camera import Camera, Sensor, expose
 from piecework.simulate.ground import Ground, paint_ground
 from piecework.simulate.render import Cardboard, LaidPiece, Light, render
+from piecework.simulate.table import spread
 from piecework.simulate.truth import TruePiece
 
-_GAP_MM = 2.0  # Between the circles that hold neighbouring pieces.
 _FRAME_MARGIN_MM = 8.0
-_PHOTO_ASPECT = 4 / 3
 _BACK_COLOUR = (0.45, 0.52, 0.66)
+
+_Shot = tuple[Camera, dict[int, LaidPiece]]  # The pieces in view, by their places in the shuffled pile.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,6 +34,9 @@ class Conditions:
     zoom_spread: float = 0.08  # How far the camera's distance differs from photo to photo, as a share.
     distance_mm: float = 550.0
     tilt_deg: float = 3.0  # Towards a different heading in each photo.
+    tilt_spread: float = 0.0  # Each photo has up to this share less tilt.
+    touching_share: float = 0.0  # Of the pieces.
+    overlap: float = 0.0  # Above zero, all lie on one table, and each photo shares this much with the next.
     face_down: bool = False
     jpeg_quality: int = 88
     ground: Ground = field(default_factory=Ground)
@@ -49,33 +53,28 @@ def shoot(
     rng: np.random.Generator,
     progress: Progress = silent,
 ) -> list[TruePiece]:
-    """Write JPEG photos of all the pieces into a folder, and return where each piece is and belongs."""
+    """Write JPEG photos of all the pieces into a folder, and return every sight of a piece, and where it belongs."""
     printed = _print(picture, cut, conditions, rng)
     cells = [divmod(int(index), cut.cols) for index in rng.permutation(cut.rows * cut.cols)]
+    blanks = [
+        LaidPiece(
+            picture=printed, picture_px_per_mm=conditions.px_per_mm, outline_mm=cut.outline_mm(*cell), pose=np.eye(3)
+        )
+        for cell in cells
+    ]
     photo_count = -(-len(cells) // conditions.pieces_per_photo)
-    generators = rng.spawn(photo_count)
+    shots = (_pan_over_table if conditions.overlap else _one_batch_a_photo)(blanks, photo_count, conditions, rng)
+    generators = rng.spawn(len(shots))
 
-    def shoot_batch(number: int) -> list[TruePiece]:
-        batch, own_rng, source = (cells[number::photo_count], generators[number], f"simulated_{number + 1:02}.jpg")
-        blanks = [
-            LaidPiece(
-                picture=printed,
-                picture_px_per_mm=conditions.px_per_mm,
-                outline_mm=cut.outline_mm(*cell),
-                pose=np.eye(3),
-            )
-            for cell in batch
-        ]
-        pieces = _spread(blanks, own_rng)
-        camera = _aim(pieces, conditions, own_rng)
+    def take(number: int) -> list[TruePiece]:
+        (camera, pieces), own_rng, source = shots[number], generators[number], f"simulated_{number + 1:02}.jpg"
         ground = paint_ground(conditions.ground, camera.shape, camera.px_per_mm, own_rng)
-        scene = render(ground, pieces, conditions.cardboard, conditions.light, camera, own_rng)
+        scene = render(ground, list(pieces.values()), conditions.cardboard, conditions.light, camera, own_rng)
         photo = expose(scene, conditions.sensor, own_rng)
         write_bytes(folder / source, encode_picture(photo, ".jpg", conditions.jpeg_quality))
-        return [_truth(source, piece, cell, camera, conditions) for piece, cell in zip(pieces, batch, strict=True)]
+        return [_truth(source, piece, cells[index], camera, conditions) for index, piece in pieces.items()]
 
-    batches = map_in_threads(shoot_batch, range(photo_count), "Simulating photos", progress)
-    return [piece for batch in batches for piece in batch]
+    return [piece for seen in map_in_threads(take, range(len(shots)), "Simulating photos", progress) for piece in seen]
 
 
 def _print(picture: Pixels, cut: ClassicCut, conditions: Conditions, rng: np.random.Generator) -> Floats:
@@ -87,32 +86,53 @@ def _print(picture: Pixels, cut: ClassicCut, conditions: Conditions, rng: np.ran
     return cv2.resize(picture, (width, height), interpolation=interpolation).astype(np.float32) / 255
 
 
-def _spread(pieces: Sequence[LaidPiece], rng: np.random.Generator) -> list[LaidPiece]:
-    """Lay the pieces in untidy lines round the table's origin, each at any turn."""
-    centres = np.array([centroid(piece.outline_mm) for piece in pieces])
-    radii_mm = np.array(
-        [np.abs(piece.outline_mm - centre).max() for piece, centre in zip(pieces, centres, strict=True)]
-    )
-    pitch_mm = 2 * radii_mm.max() + _GAP_MM
-    rows, cols = np.divmod(np.arange(len(pieces)), int(np.ceil(np.sqrt(len(pieces) * _PHOTO_ASPECT))))
-    spots = pitch_mm * (cols - cols.max() / 2 + 1j * (rows - rows.max() / 2))
-    turns, nudges = np.exp(2j * np.pi * rng.random((2, len(pieces))))
-    spots += nudges * (radii_mm.max() - radii_mm)
-    poses = map(similarity, turns, spots - turns * centres)
-    return [replace(piece, pose=pose) for piece, pose in zip(pieces, poses, strict=True)]
+def _one_batch_a_photo(
+    blanks: Sequence[LaidPiece], photo_count: int, conditions: Conditions, rng: np.random.Generator
+) -> list[_Shot]:
+    shots = []
+    for number in range(photo_count):
+        pieces = spread(blanks[number::photo_count], conditions.touching_share, rng)
+        camera = _aim(np.concatenate([piece.on_table_mm for piece in pieces]), 0, conditions, rng)
+        shots.append((camera, dict(zip(range(number, len(blanks), photo_count), pieces, strict=True))))
+    return shots
 
 
-def _aim(pieces: Sequence[LaidPiece], conditions: Conditions, rng: np.random.Generator) -> Camera:
-    """Return a camera whose frame just holds the pieces."""
+def _pan_over_table(
+    blanks: Sequence[LaidPiece], photo_count: int, conditions: Conditions, rng: np.random.Generator
+) -> list[_Shot]:
+    pieces = spread(blanks, conditions.touching_share, rng)
+    points_mm = as_xy(np.concatenate([piece.on_table_mm for piece in pieces]))
+    across = int(np.ceil(np.sqrt(photo_count)))
+    counts = np.array([across, -(-photo_count // across)])
+    frame_mm = np.ptp(points_mm, axis=0) / (counts - (counts - 1) * conditions.overlap)
+    half_frame_mm = from_xy(frame_mm / 2 * np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]))
+    shots = []
+    for row, col in np.ndindex(*counts[::-1]):
+        middle_mm = complex(
+            *(points_mm.min(axis=0) + frame_mm * (0.5 + np.array([col, row]) * (1 - conditions.overlap)))
+        )
+        camera = _aim(middle_mm + half_frame_mm, middle_mm, conditions, rng)
+        shots.append((camera, {index: piece for index, piece in enumerate(pieces) if _in_view(piece, camera)}))
+    return shots
+
+
+def _in_view(piece: LaidPiece, camera: Camera) -> bool:
+    points_px = as_xy(piece.outline_px(camera, 0))
+    return bool(((points_px > 0) & (points_px < camera.shape[::-1])).all(axis=1).any())
+
+
+def _aim(wanted_mm: Points, target_mm: complex, conditions: Conditions, rng: np.random.Generator) -> Camera:
+    """Return a camera whose frame just holds some points of the table."""
     zoom = 1 + rng.uniform(-1, 1) * conditions.zoom_spread
     camera = Camera(
         shape=(1, 1),
         px_per_mm=conditions.px_per_mm * zoom,
         distance_mm=conditions.distance_mm / zoom,
-        tilt_deg=conditions.tilt_deg,
+        target_mm=target_mm,
+        tilt_deg=conditions.tilt_deg * (1 - conditions.tilt_spread * rng.random()),
         heading_deg=rng.uniform(0, 360),
     )
-    points_px = np.concatenate([piece.outline_px(camera, 0) for piece in pieces])
+    points_px = project(camera.homography(), wanted_mm)
     margin_px = _FRAME_MARGIN_MM * camera.px_per_mm
     height, width = (2 * round(np.abs(axis).max() + margin_px) for axis in (points_px.imag, points_px.real))
     return replace(camera, shape=(height, width))

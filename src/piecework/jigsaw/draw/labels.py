@@ -23,6 +23,8 @@ def label_photo(page: Page, fates: Sequence[Fate], several_boards: bool) -> Pixe
         if fate.problem:
             stroke(canvas, page.locate(fate.sighting.outline_px), RED, _LINE_WIDTH * side_px, closed=True)
             lines, paper, ink = [fate.name, fate.problem.kind], RED, WHITE
+        elif fate.same_as:
+            lines, paper, ink = ["see", fate.same_as], INK, WHITE
         elif placement:
             lines, ink = _place(placement, several_boards), INK
             paper = WHITE if placement.confidence >= SURE else AMBER

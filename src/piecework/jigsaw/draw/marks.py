@@ -9,7 +9,7 @@ import numpy as np
 from piecework.core.arrays import Floats, Ints, Pixels, Points
 from piecework.core.pictures import Picture
 from piecework.core.plane import as_xy, project
-from piecework.jigsaw.finding import Findings
+from piecework.jigsaw.sighting import Findings
 
 Colour = tuple[int, ...]
 

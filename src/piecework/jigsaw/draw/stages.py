@@ -11,9 +11,9 @@ from piecework.assembly.solution import SURE
 from piecework.core.arrays import Floats, Pixels
 from piecework.jigsaw.draw.marks import AMBER, BLUE, GREEN, INK, RED, WHITE, Page, dot, fill, stroke, with_legend, write
 from piecework.jigsaw.draw.poses import Poses
-from piecework.jigsaw.finding import Findings
 from piecework.jigsaw.pieces import Piece
 from piecework.jigsaw.sides import Sides
+from piecework.jigsaw.sighting import Findings
 
 _LINE_WIDTH = 0.02  # As a share of a side.
 _STRONG_LOG_ODDS = 5

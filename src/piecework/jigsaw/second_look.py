@@ -1,0 +1,123 @@
+"""Look again at the pieces that do not fit, and give each the outline that finds the best mates."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from piecework.assembly.layout import NO_SIDE, mates_of
+from piecework.core.arrays import Floats, Ints
+from piecework.core.pictures import Picture
+from piecework.core.progress import Progress, map_in_threads, thread_count
+from piecework.jigsaw.matching import Matching, match_sides
+from piecework.jigsaw.pieces import Piece, reread
+from piecework.jigsaw.redraw import CLOSE_UP_SIDE_PX, other_outlines
+from piecework.jigsaw.scoring import WORST_LOG_ODDS, Clues, log_odds
+from piecework.jigsaw.shortlist import best_mates
+from piecework.jigsaw.sides import split_sides
+from piecework.jigsaw.sighting import for_colours
+from piecework.jigsaw.survey import Survey
+
+_MOST_ROUNDS = 3
+_MOST_SUSPECTS = 150
+_MATES_TRIED = 16
+_LEAST_GAIN = 2.0  # In log-odds: the best of several readings gains about this much by luck.
+_NEIGHBOURHOOD = 3.0  # In sides.
+_SAME_PIECE = 0.75
+
+
+def look_again(
+    survey: Survey, pieces: Sequence[Piece], matching: Matching, progress: Progress
+) -> tuple[Sequence[Piece], Matching]:
+    """Return the pieces with better outlines for some, and their matching."""
+    readings: dict[int, list[Piece]] = {}
+    for _ in range(_MOST_ROUNDS):
+        suspects = _suspects(matching)
+        readings |= _redraw(survey, pieces, [index for index in suspects if index not in readings], progress)
+        better = _better_readings({index: [pieces[index], *readings[index]] for index in suspects}, matching)
+        if not better:
+            break
+        pieces = [better.get(index, piece) for index, piece in enumerate(pieces)]
+        matching = match_sides(split_sides(pieces), progress, matching)
+    return pieces, matching
+
+
+def _suspects(matching: Matching) -> list[int]:
+    """Return the pieces that have a side with no sure mate, or a bad fit with it; the worst first."""
+    evidence, joins = matching.evidence, matching.sure_joins
+    fits = np.full(len(matching.sides), WORST_LOG_ODDS)
+    np.maximum.at(fits, evidence.pairs, evidence.pair_log_odds[:, None])
+    fits[joins] = evidence.log_odds(joins)[:, None]
+    is_border = evidence.border_log_odds > 0
+    is_settled = is_border | ((mates_of(joins, len(fits)) != NO_SIDE) & (fits > WORST_LOG_ODDS / 2))
+    shortfalls = np.where(is_border, 0, np.minimum(fits - np.log(len(fits)), 0)).reshape(-1, 4).sum(axis=1)
+    suspects = np.flatnonzero(~is_settled.reshape(-1, 4).all(axis=1) & (shortfalls < -_LEAST_GAIN))
+    return [int(index) for index in suspects[np.argsort(shortfalls[suspects])][:_MOST_SUSPECTS]]
+
+
+def _redraw(survey: Survey, pieces: Sequence[Piece], suspects: list[int], progress: Progress) -> dict[int, list[Piece]]:
+    """Return the other readings of each suspect."""
+    suspects = sorted(suspects, key=lambda index: pieces[index].photo)
+    loading = threading.Lock()
+
+    @lru_cache(maxsize=thread_count())
+    def views(photo: int) -> tuple[Picture, Picture, float]:
+        picture = survey.photos[photo].load()
+        side_px = float(np.median([sighting.side_px for sighting in survey.findings[photo].sightings]))
+        close = picture.resized(max(picture.full_size_px) * CLOSE_UP_SIDE_PX / side_px)
+        return close, for_colours(picture, side_px), side_px
+
+    def readings(index: int) -> list[Piece]:
+        piece = pieces[index]
+        with loading:
+            close, colours, side_px = views(piece.photo)
+        neighbours = [
+            other
+            for other in survey.findings[piece.photo].sightings
+            if _SAME_PIECE < abs(other.centre_px - piece.sighting.centre_px) / side_px < _NEIGHBOURHOOD
+        ]
+        drafts = (reread(piece, sighting) for sighting in other_outlines(close, colours, piece, neighbours))
+        return [draft for draft in drafts if draft is not None]
+
+    return dict(zip(suspects, map_in_threads(readings, suspects, "Looking again", progress), strict=True))
+
+
+def _better_readings(choices: dict[int, list[Piece]], matching: Matching) -> dict[int, Piece]:
+    """Return the best of each piece's choices, where it clearly beats the first."""
+    if not choices:
+        return {}
+    owners = np.array([index for index, drafts in choices.items() for _ in drafts])
+    merits = _merits([draft for drafts in choices.values() for draft in drafts], owners, matching)
+    better = {}
+    for index, drafts in choices.items():
+        own_merits = merits[owners == index]
+        if own_merits.max() > own_merits[0] + _LEAST_GAIN:
+            better[index] = drafts[own_merits.argmax()]
+    return better
+
+
+def _merits(drafts: Sequence[Piece], owners: Ints, matching: Matching) -> Floats:
+    """Return for each draft the summed log-odds of its sides' best mates, among those that are free for it."""
+    count = len(matching.sides)
+    owner_sides = (4 * owners[:, None] + np.arange(4)).ravel()
+    sides = matching.sides.joined(matching.calibration.of(owner_sides).applied_to(split_sides(drafts)))
+    kinds, is_draft = sides.kinds, np.arange(len(sides)) >= count
+    pairs = np.concatenate(
+        [
+            best_mates(
+                sides,
+                np.flatnonzero(is_draft & (kinds == kind)),
+                np.flatnonzero(~is_draft & (kinds == -kind)),
+                _MATES_TRIED,
+            )
+            for kind in (1, -1)
+        ]
+    )
+    owner, taken_by = owner_sides[pairs[:, 0] - count] // 4, mates_of(matching.sure_joins, count)[pairs[:, 1]]
+    pairs = pairs[(pairs[:, 1] // 4 != owner) & ((taken_by == NO_SIDE) | (taken_by // 4 == owner))]
+
+    # A flat side is worth a chance fit: less than a true tab, which a poor outline may have lost.
+    merits = np.where(sides.border_log_odds > 0, np.log(count) / 2, WORST_LOG_ODDS)
+    np.maximum.at(merits, pairs[:, 0], log_odds(Clues(sides).of(pairs), matching.weights))
+    return np.asarray(merits[count:].reshape(-1, 4).sum(axis=1))

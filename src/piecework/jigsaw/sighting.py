@@ -1,0 +1,65 @@
+"""One piece as a photo shows it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from piecework.core.arrays import Floats, Points
+from piecework.core.pictures import Picture
+from piecework.core.plane import area, centroid, outward_normals, project
+from piecework.jigsaw.corners import Corners
+from piecework.jigsaw.outlines import Blob, sample
+
+Flaw = Literal["cut off", "touching", "unreadable", "not four-sided", "off the ground"]
+
+# As shares of a side.
+_PRINT_DEPTHS = (0.03, 0.05)  # Inside the bevel.
+_GROUND_DISTANCE = 0.15  # Outside the shadow.
+_COLOUR_SIDE_PX = 90
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sighting:
+    """Positions are in the pixels of the photo's file."""
+
+    outline_px: Points
+    centre_px: complex
+    side_px: float  # The root of its area.
+    sharpness: Floats  # Of the outline at each point.
+    edge_lab: Floats  # The print just inside each point, in CIELAB.
+    ground_lab: Floats
+    corners: Corners | None
+    flaw: Flaw | None
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    size_px: tuple[int, int]
+    sightings: tuple[Sighting, ...]  # In reading order.
+
+
+def for_colours(photo: Picture, side_px: float) -> Picture:
+    """Return the photo at a size at which one pixel is a fair sample of the print."""
+    shrink = int(side_px / photo.to_full_size[0, 0] / _COLOUR_SIDE_PX)
+    return photo.resized(photo.long_side_px / shrink) if shrink > 1 else photo
+
+
+def describe(blob: Blob, to_photo: Floats, colours: Picture, flaw: Flaw | None) -> Sighting:
+    """Return a blob as a sighting. `to_photo` is the homography from the blob's pixels to the file's."""
+    outline_px = project(to_photo, blob.outline_px)
+    outline = project(np.linalg.inv(colours.to_full_size), outline_px)
+    depths_px = np.array([*_PRINT_DEPTHS, -_GROUND_DISTANCE])[:, None] * np.sqrt(area(outline))
+    strips = sample(colours.pixels, outline - outward_normals(outline) * depths_px)
+    lab = cv2.cvtColor(strips.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+    return Sighting(
+        outline_px=outline_px,
+        centre_px=centroid(outline_px),
+        side_px=float(np.sqrt(area(outline_px))),
+        sharpness=blob.sharpness,
+        edge_lab=lab[:-1].mean(axis=0),
+        ground_lab=np.median(lab[-1], axis=0),
+        corners=blob.corners and blob.corners.projected(to_photo),
+        flaw=flaw,
+    )
