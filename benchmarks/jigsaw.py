@@ -1,10 +1,9 @@
-"""Time and score `piecework solve` beside its border-first baseline, as whole commands in one run.
+"""Time and score `piecework solve`, as whole commands in one run.
 
-Each set is a folder of photos with a truth.json (see docs/figures.md). With none, puzzles are simulated.
+A set is a folder of photos with a truth.json (see docs/figures.md), or the name of a simulation.
 """
 
 import argparse
-import json
 import os
 import statistics
 import subprocess
@@ -12,19 +11,13 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
 
 import msgspec
-import numpy as np
-from skimage import data
+from jigsaw_sets import SIMULATIONS, PhotoSet, read_set, simulate_set
 
-from piecework.assembly.strategies import Strategy
 from piecework.jigsaw import Solution
-from piecework.simulate.demo import cut_to_suit
-from piecework.simulate.shoot import Conditions, shoot
-from piecework.simulate.truth import TruePiece, score
+from piecework.simulate.truth import score
 
-SIMULATED_PIECES = (48, 300, 1000)
 HELP_REPEATS = 9
 # A child starts with its parent's peak memory on record, so each command is started by a small process of its own.
 MEASURE = """
@@ -39,39 +32,10 @@ sys.exit(status > 1)
 
 
 @dataclass(frozen=True)
-class PhotoSet:
-    name: str
-    photos: list[Path]
-    truth: list[TruePiece]
-
-
-@dataclass(frozen=True)
 class Cost:
     wall_s: float
     cpu_s: float
     peak_gb: float
-
-
-def read_set(folder: Path) -> PhotoSet:
-    facts = json.loads((folder / "truth.json").read_text())
-    truth = [
-        TruePiece(
-            source=piece["photo"],
-            centre_px=complex(piece["x"], piece["y"]),
-            side_px=facts["piece_side_px"],
-            row=piece["row"],
-            col=piece["col"],
-            turn_deg=piece.get("turn_deg", 0),
-        )
-        for piece in facts["placements"] or []
-    ]
-    return PhotoSet(folder.name, [folder / photo for photo in facts["photos"]], truth)
-
-
-def simulate_set(pieces: int, folder: Path) -> PhotoSet:
-    rng, picture = np.random.default_rng(0), data.coffee()
-    truth = shoot(picture, cut_to_suit(picture, pieces, rng), folder, Conditions(), rng)
-    return PhotoSet(f"simulated {len(truth)}", sorted(folder.iterdir()), truth)
 
 
 def run(*arguments: object, **environment: str) -> Cost:
@@ -101,24 +65,27 @@ def report_set(photo_set: PhotoSet, strategy: str, repeats: int) -> None:
     cost, solution = runs[len(runs) // 2]
     joins = score(solution, photo_set.truth)
     share = f"{100 * joins.right / joins.wanted:.1f}" if joins.wanted else "unknown"
-    figures = f"{cost.wall_s:.1f} | {cost.cpu_s:.1f} | {cost.peak_gb:.2f}"
-    print(f"| {photo_set.name} | {strategy} | {share} | {solution.status} | {figures} |", flush=True)
+    figures = f"{len(solution.pieces)} of {photo_set.piece_count} | {share} | {solution.status}"
+    costs = f"{cost.wall_s:.1f} | {cost.cpu_s:.1f} | {cost.peak_gb:.2f}"
+    print(f"| {photo_set.name} | {strategy} | {figures} | {costs} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="*", type=Path)
+    parser.add_argument("sets", nargs="*", default=list(SIMULATIONS), help=f"default: {' '.join(SIMULATIONS)}")
     parser.add_argument("--repeats", type=int, default=1, help="report the median of this many runs")
+    parser.add_argument("--seed", type=int, default=0, help="of the simulations")
+    parser.add_argument("--no-baseline", action="store_true", help="leave out the border-first strategy")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as scratch:
-        sets = [read_set(folder) for folder in options.sets]
-        sets = sets or [simulate_set(pieces, Path(scratch, str(pieces))) for pieces in SIMULATED_PIECES]
-        report_start_up(min(sets, key=lambda each: len(each.photos)))
-        print("| Set | Strategy | Joins right, % | Status | Wall, s | CPU, s | Peak, GB |")
-        print("|---|---|---|---|---|---|---|")
-        for photo_set in sets:
-            for strategy in get_args(Strategy):
+        report_start_up(simulate_set("small", Path(scratch, "start-up"), options.seed))
+        print("| Set | Strategy | Pieces found | Joins right, % | Status | Wall, s | CPU, s | Peak, GB |")
+        print("|---|---|---|---|---|---|---|---|")
+        for name in options.sets:
+            simulated = name in SIMULATIONS
+            photo_set = simulate_set(name, Path(scratch, name), options.seed) if simulated else read_set(Path(name))
+            for strategy in ["merge"] if options.no_baseline else ["merge", "border-first"]:
                 report_set(photo_set, strategy, options.repeats)
 
 

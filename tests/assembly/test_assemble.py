@@ -8,7 +8,7 @@ from piecework.assembly.boards import UNPLACED, Board
 from piecework.assembly.evidence import Evidence, best_rivals, ranks
 from piecework.assembly.exchanges import make_exchanges
 from piecework.assembly.layout import NO_SIDE, Layout
-from piecework.assembly.loops import join_support
+from piecework.assembly.support import join_support
 
 
 def true_layout(rows, cols, seed=0):

@@ -8,8 +8,8 @@ from scipy.special import expit
 from piecework.assembly.evidence import Evidence
 from piecework.assembly.exchanges import find_exchanges
 from piecework.assembly.layout import NO_SIDE, Layout
-from piecework.assembly.loops import join_support
 from piecework.assembly.merging import chance_level
+from piecework.assembly.support import join_support
 from piecework.core.arrays import Floats, Ints
 
 UNPLACED = -1

@@ -8,6 +8,10 @@ import numpy as np
 from piecework.core.arrays import Floats, Ints
 
 
+def _no_opinion(crossings: Ints) -> Floats:
+    return np.zeros(len(crossings))
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Evidence:
     """Log-odds are the log of how much likelier what was seen is if the claim is true than if it is not."""
@@ -16,6 +20,8 @@ class Evidence:
     pair_log_odds: Floats
     score: Callable[[Ints], Floats]  # The log-odds of any pairs, given with the lower side first.
     border_log_odds: Floats  # (sides,): that a side lies on its picture's border. Zero where nothing is known.
+    # The log-odds that four corners meet, beyond what their joins say. A corner is named by the side that it starts.
+    score_crossings: Callable[[Ints], Floats] = _no_opinion
 
     @property
     def piece_count(self) -> int:

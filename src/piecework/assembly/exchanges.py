@@ -11,6 +11,7 @@ from piecework.core.arrays import Floats, Ints
 
 _CHALLENGERS_PER_CELL = 3
 _LEAST_GAIN = 1e-6
+_HOPELESS_GAIN = -10.0  # In one cell. If the other cell would make up for it, the exchange is found from there.
 _MOST_PASSES = 6
 _MOST_LAST_PIECES = 40
 _ONE_SIDE_FITS = -12.0  # The log-odds of a piece that fits on one side and not at all on three.
@@ -35,9 +36,12 @@ def find_exchanges(layout: Layout, evidence: Evidence) -> Exchanges:
 
     everyone = np.arange(evidence.piece_count)
     present = fit(everyone, everyone, layout.turns)
+    gains = fit(holders, challengers, challenger_turns) - present[holders]
+    holders, challengers, challenger_turns, gains = (
+        each[gains > _HOPELESS_GAIN] for each in (holders, challengers, challenger_turns, gains)
+    )
     in_return = np.column_stack([fit(challengers, holders, np.full_like(holders, turn)) for turn in range(4)])
     only_turned = holders == challengers
-    gains = fit(holders, challengers, challenger_turns) - present[holders]
     gains += np.where(only_turned, 0, in_return.max(axis=1) - present[challengers])
     holder_turns = np.where(only_turned, challenger_turns, in_return.argmax(axis=1))
     return Exchanges(holders, challengers, holder_turns, challenger_turns, gains)

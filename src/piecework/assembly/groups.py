@@ -67,9 +67,10 @@ class Groups:
     def join_all(self, joins: Ints) -> None:
         """Make the joins in order, but for those that contradict the ones before."""
         for join in joins[:, None]:
-            move = self.moves(self.oriented(join))
-            if move[0, 0] != move[0, 1] and np.isfinite(self.try_moves(move).border_gains[0]):
-                self.merge(move[0])
+            if self.layout.groups[join[0, 0] // 4] != self.layout.groups[join[0, 1] // 4]:
+                move = self.moves(self.oriented(join))
+                if np.isfinite(self.try_moves(move).border_gains[0]):
+                    self.merge(move[0])
 
 
 @kernel

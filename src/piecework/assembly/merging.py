@@ -23,8 +23,8 @@ def chance_level(open_sides: int) -> float:
     return float(np.log(max(open_sides, 2) / 2 * _MATE_ABSENT_CHANCE))
 
 
-def merge_groups(groups: Groups, evidence: Evidence, optimism: float, on_round: Callable[[], None]) -> None:
-    """Merge until no fit leads both its rivals and chance. `optimism` marks chance down, in log-odds."""
+def merge_groups(groups: Groups, evidence: Evidence, on_round: Callable[[], None]) -> None:
+    """Merge until no fit leads both its rivals and chance."""
     hopeful = evidence.pair_log_odds > _HOPELESS_LOG_ODDS
     pairs, log_odds = evidence.pairs[hopeful], evidence.pair_log_odds[hopeful]
     while True:
@@ -40,7 +40,7 @@ def merge_groups(groups: Groups, evidence: Evidence, optimism: float, on_round: 
         gains = trials.gains(evidence)
         rivals = best_rivals(trials.contacts.ravel(), np.repeat(trials.trial_of_contact, 2), gains)
         chance = chance_level(int((is_open & (evidence.border_log_odds <= 0)).sum()))
-        leads = gains - np.maximum(rivals, chance - optimism)
+        leads = gains - np.maximum(rivals, chance)
 
         needed = max(_LEAST_LEAD, min(_SURE_LEAD, _SHARE_OF_BEST_LEAD * leads.max()))
         chosen = np.flatnonzero(leads > needed)

@@ -1,13 +1,16 @@
-"""The default strategy: merge sure groups, then tear the result at its weak joins and merge again."""
+"""The default strategy: merge from the believed joins, then tear the result at its weak joins and mend it."""
+
+from dataclasses import replace
 
 import numpy as np
 
+from piecework.assembly.beliefs import believed_joins
 from piecework.assembly.evidence import Evidence
 from piecework.assembly.exchanges import make_exchanges, place_last_pieces
 from piecework.assembly.groups import Groups
-from piecework.assembly.layout import Layout
-from piecework.assembly.loops import join_support, sure_loops
+from piecework.assembly.layout import NO_SIDE, Layout, mates_of
 from piecework.assembly.merging import chance_level, merge_groups
+from piecework.assembly.support import closed_crossings, join_support
 from piecework.core.arrays import Ints
 from piecework.core.progress import Progress
 
@@ -15,18 +18,8 @@ _STAGE = "Assembling"
 _MOST_ATTEMPTS = 12
 _PATIENCE = 3  # Attempts in a row that gain nothing.
 _TEAR_BELOW = (3.0, 25.0)  # The range of support, above chance, below which an attempt undoes a join.
-_OPTIMISM = 2.0  # A wrong join costs nothing here, as it will close no loop.
-_SURE_SUPPORT = 3.0
-
-
-def sure_joins(evidence: Evidence) -> Ints:
-    """Return, quickly, joins that are nearly all right. A matcher can learn from them."""
-    groups = Groups(evidence, None)
-    groups.join_all(sure_loops(evidence))
-    merge_groups(groups, evidence, _OPTIMISM, lambda: None)
-    joins, support = join_support(groups.layout, evidence)
-    in_loop = support != evidence.log_odds(joins)
-    return np.asarray(joins[in_loop & (support > chance_level(4 * evidence.piece_count) + _SURE_SUPPORT)])
+_FEW_OPEN_SIDES = 300  # Among this many, every pair is scored.
+_SETTLED_LOG_ODDS = 20.0
 
 
 def merge_and_mend(
@@ -35,20 +28,22 @@ def merge_and_mend(
     count = evidence.piece_count
     chance = chance_level(4 * count)
 
-    def grow_from(joins: Ints) -> Layout:
-        groups = Groups(evidence, grid)
-        groups.join_all(joins)
-        merge_groups(groups, evidence, 0, lambda: progress(_STAGE, int(groups.layout.group_sizes.max()), count))
+    def grow_from(settled: Ints) -> Layout:
+        remaining, groups = _given(evidence, settled), Groups(evidence, grid)
+        groups.join_all(settled)
+        groups.join_all(believed_joins(remaining))
+        merge_groups(groups, remaining, lambda: progress(_STAGE, int(groups.layout.group_sizes.max()), count))
         return make_exchanges(groups.layout, evidence)
 
     def worth(layout: Layout) -> float:
         _, borders = layout.rims(evidence.border_log_odds)
-        return float((evidence.log_odds(layout.joins()) - chance / 2).sum() + np.maximum(borders, 0).sum())
+        of_joins = (evidence.log_odds(layout.joins()) - chance / 2).sum()
+        return float(of_joins + evidence.score_crossings(closed_crossings(layout)).sum() + np.maximum(borders, 0).sum())
 
-    best, failures = grow_from(sure_loops(evidence)), 0
+    best, failures = grow_from(np.empty((0, 2), int)), 0
     for _ in range(_MOST_ATTEMPTS):
         joins, support = join_support(best, evidence)
-        flawless = best.group_sizes.min() == count and (evidence.log_odds(joins) > 0).all()
+        flawless = best.group_sizes.min() == count and support.min(initial=np.inf) > chance + _TEAR_BELOW[0]
         if flawless or failures == _PATIENCE:
             break
         kept = np.flatnonzero(support > chance + rng.uniform(*_TEAR_BELOW))
@@ -59,3 +54,21 @@ def merge_and_mend(
             failures += 1
     progress(_STAGE, count, count)
     return place_last_pieces(best, evidence)
+
+
+def _given(evidence: Evidence, settled: Ints) -> Evidence:
+    """Return the evidence with some joins taken for granted, and the likely mates drawn from the other sides."""
+    is_open = mates_of(settled, 4 * evidence.piece_count) == NO_SIDE
+    seekers = np.flatnonzero(is_open & (evidence.border_log_odds <= 0))
+    if len(seekers) <= _FEW_OPEN_SIDES:
+        pairs = seekers[np.column_stack(np.triu_indices(len(seekers), 1))]
+        pairs = pairs[pairs[:, 0] // 4 != pairs[:, 1] // 4]
+        log_odds = evidence.log_odds(pairs)
+    else:
+        live = is_open[evidence.pairs].all(axis=1)
+        pairs, log_odds = evidence.pairs[live], evidence.pair_log_odds[live]
+    return replace(
+        evidence,
+        pairs=np.concatenate([pairs, settled]),
+        pair_log_odds=np.append(log_odds, np.full(len(settled), _SETTLED_LOG_ODDS)),
+    )

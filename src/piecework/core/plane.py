@@ -69,6 +69,12 @@ def similarity(factor: complex = 1, shift: complex = 0) -> Floats:
     return np.array([[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag], [0, 0, 1.0]])
 
 
+def fit_similarity(here: Points, there: Points) -> Floats:
+    """Return the homography that turns, scales and shifts one set of points most nearly onto another."""
+    factor, shift = np.linalg.lstsq(np.column_stack([here, np.ones_like(here)]), there)[0]
+    return similarity(factor, shift)
+
+
 def outward_normals(outline: Points) -> Points:
     """Return the unit normals of clockwise outlines on the last axis."""
     return -1j * unit(np.roll(outline, -1, axis=-1) - np.roll(outline, 1, axis=-1))

@@ -68,7 +68,11 @@ def _fit_distortions(sides: Sides, joins: Ints, fits: Fits) -> Floats:
     turns = fits.turns[:, None]
     across = unit(fixed_normals - moving_normals * turns)
     offsets = moving * turns - fixed
-    gaps = dot(across, offsets - offsets.mean(axis=1, keepdims=True))
+    offsets -= offsets.mean(axis=1, keepdims=True)
+    gaps = dot(across, offsets)
+    # Both sides are distorted about the curve midway between them, or shrinking everything would pass for a gain.
+    fixed, fixed_normals = fixed + offsets / 2, across
+    moving, moving_normals = moving - offsets / 2 / turns, -across / turns
 
     # Where either side grows, the gap closes. What a shift or a turn of the piece can explain is no distortion.
     closing = np.concatenate([_growth(fixed, fixed_normals), _growth(moving, moving_normals)], axis=-1)

@@ -1,14 +1,15 @@
 """Score the sides against each other, learning from the puzzle's own sure joins until little changes."""
 
 from dataclasses import dataclass
+from functools import partial
 
+from piecework.assembly.beliefs import believed_joins
 from piecework.assembly.evidence import Evidence
 from piecework.assembly.layout import NO_SIDE, mates_of
-from piecework.assembly.search import sure_joins
 from piecework.core.arrays import Floats, Ints
 from piecework.core.progress import Progress
 from piecework.jigsaw.calibration import Calibration, calibrate
-from piecework.jigsaw.scoring import PRIOR_WEIGHTS, Clues, learn_weights, log_odds
+from piecework.jigsaw.scoring import PRIOR_WEIGHTS, Clues, crossing_log_odds, learn_weights, log_odds
 from piecework.jigsaw.shortlist import shortlist
 from piecework.jigsaw.sides import Sides
 
@@ -62,7 +63,8 @@ def _match(as_seen: Sides, calibration: Calibration, weights: Floats, lessons: I
         pair_log_odds=log_odds(pair_clues, weights),
         score=lambda wanted: log_odds(clues.of(wanted), weights),
         border_log_odds=sides.border_log_odds,
+        score_crossings=partial(crossing_log_odds, sides.corner_angles_rad),
     )
     return Matching(
-        calibration=calibration, sides=sides, weights=weights, evidence=evidence, sure_joins=sure_joins(evidence)
+        calibration=calibration, sides=sides, weights=weights, evidence=evidence, sure_joins=believed_joins(evidence)
     )

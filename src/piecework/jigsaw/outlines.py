@@ -1,6 +1,8 @@
 """Trace each piece in the segmenter's planes, to a fraction of a pixel."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -13,8 +15,11 @@ from piecework.jigsaw.corners import Corners, find_corners
 OUTLINE_POINTS = 384
 
 _LEAST_CORE_PX2 = 150
-_SCRAP_CORE = 0.35  # In typical cores, as is the next.
+_SCRAP_CORE = 0.35  # In typical cores, as are the next three.
 _ONE_PIECE_CORE = 1.4
+_LARGE_PIECE = 1.8
+_WORN_SCRAP_CORE = 0.2
+_PINCH_WEARS = (0.02, 0.045, 0.08)  # In sides.
 _MARGIN_PX = 4
 _LOG_ODDS_PER_PX = 2
 _ZOOM = 2
@@ -75,15 +80,50 @@ def trace_blobs(planes: Floats, at_most: int | None = None) -> list[Blob]:
         left, top = np.maximum(boxes[label, :2] - _MARGIN_PX, 0)
         right, bottom = boxes[label, :2] + boxes[label, 2:4] + _MARGIN_PX
         window = np.s_[top:bottom, left:right]
+        own_face, own_cores = faces[window] == label, np.where(faces[window] == label, cores[window], 0)
+        foreign = (faces[window] != 0) & ~own_face
+        trace_rooms = partial(_trace_rooms, face[window], complex(left, top), face.shape)
+
         # A bold line in the print can part one piece's core, so only cores of a piece's size part a face.
-        own = solid[face_of_core[solid] == label]
-        parting = own[core_areas[own] > _SCRAP_CORE * typical]
-        if len(parting) < 2 or core_areas[own].sum() < _ONE_PIECE_CORE * typical:
-            rooms = [np.where(np.isin(faces[window], (0, label)), np.inf, -1)]
-        else:
-            rooms = [_room_px(cores[window], each, parting, faces[window] == label) for each in parting]
-        for room_px in rooms:
-            blobs.append(trace(np.minimum(face[window], _LOG_ODDS_PER_PX * room_px), complex(left, top), face.shape))
+        several = core_areas[solid[face_of_core[solid] == label]].sum() > _ONE_PIECE_CORE * typical
+        parted = _rooms_px(own_cores, own_face, _SCRAP_CORE * typical) if several else []
+        found = trace_rooms(parted or [np.where(foreign, -1, np.inf)])
+        if any(blob.area_px2 > (_LARGE_PIECE if blob.is_piece else 1) * typical for blob in found):
+            found = _part_at_pinches(found, own_cores > 0, own_face, typical, trace_rooms)
+        blobs += found
+    return blobs
+
+
+def _part_at_pinches(
+    unparted: list[Blob],
+    core: Bools,
+    face: Bools,
+    typical_px2: float,
+    trace_rooms: Callable[[list[Floats]], list[Blob]],
+) -> list[Blob]:
+    """Where two corners meet, the cores run together. Wear them down, if that makes more pieces come out."""
+    depth_px = distance_to(~core)
+    for wear in _PINCH_WEARS:
+        worn = (depth_px > wear * np.sqrt(typical_px2)).astype(np.uint8)
+        rooms_px = _rooms_px(cv2.connectedComponents(worn, connectivity=4)[1], face, _WORN_SCRAP_CORE * typical_px2)
+        blobs = trace_rooms(rooms_px) if len(rooms_px) > len(unparted) else []
+        if sum(blob.is_piece for blob in blobs) > sum(blob.is_piece for blob in unparted):
+            return blobs
+    return unparted
+
+
+def _rooms_px(cores: Ints, face: Bools, least_core_px2: float) -> list[Floats]:
+    """Share a face among its large cores, if it has several: how much nearer each pixel is to one than to the rest."""
+    large = 1 + np.flatnonzero(np.bincount(cores.ravel())[1:] > least_core_px2)
+    if len(large) < 2:
+        return []
+    near_face = distance_to(face) < _MARGIN_PX
+    leads_px = (distance_to(np.isin(cores, large[large != own])) - distance_to(cores == own) for own in large)
+    return [np.where(near_face, lead_px, -1) for lead_px in leads_px]
+
+
+def _trace_rooms(face: Floats, origin_px: complex, frame_shape: tuple[int, ...], rooms_px: list[Floats]) -> list[Blob]:
+    blobs = (trace(np.minimum(face, _LOG_ODDS_PER_PX * room_px), origin_px, frame_shape) for room_px in rooms_px)
     return [blob for blob in blobs if blob is not None]
 
 
@@ -125,12 +165,6 @@ def sample(plane: Floats, points_px: Points) -> Floats:
 
 def distance_to(region: Bools) -> Floats:
     return cv2.distanceTransform((~region).astype(np.uint8), cv2.DIST_L2, 3)
-
-
-def _room_px(cores: Ints, own: int, parting: Ints, shared_face: Bools) -> Floats:
-    """Return how much nearer each pixel is to this core than to the others; off their face, less than nothing."""
-    room_px = distance_to(np.isin(cores, parting[parting != own])) - distance_to(cores == own)
-    return np.where(distance_to(shared_face) < _MARGIN_PX, room_px, -1)
 
 
 def _smooth(outline: Points) -> Points:

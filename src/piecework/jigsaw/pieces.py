@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from piecework.core.plane import area, project
 from piecework.jigsaw.corners import find_corners
 from piecework.jigsaw.perspective import flatten_photos
 from piecework.jigsaw.sighting import Findings, Sighting
+
+Key: TypeAlias = tuple[int, int]
+"""A photo, and the number of a sighting in it."""
 
 _POSSIBLE_AREA = (0.35, 2.2)  # In typical pieces.
 _NOTICEABLE_STRETCH = 0.03
@@ -28,7 +32,7 @@ class Piece:
     spot: complex  # Where it lies in its photo, from -1 to 1 both ways.
 
     @property
-    def key(self) -> tuple[int, int]:
+    def key(self) -> Key:
         return self.photo, self.number
 
 

@@ -74,4 +74,4 @@ def _part_at(log_odds: Floats, own: Floats) -> Floats:
     """Keep only the region above zero that covers most of the piece as it was first seen."""
     _, labels = cv2.connectedComponents((log_odds > 0).astype(np.uint8))
     label = np.bincount(labels.ravel(), own.ravel() * (labels.ravel() > 0)).argmax()
-    return np.where(np.isin(labels, (0, label)), log_odds, -1)
+    return np.where((labels == 0) | (labels == label), log_odds, -1)

@@ -38,6 +38,8 @@ _DAMAGE_LOG_CHANCE = -1.5
 _DAMAGE_TEMPERING = 0.3
 _NEWTON_STEPS = 12
 _ARM_POINTS = 7
+_CROSSING_NOISE_RAD = 0.06
+_WORN_CORNER_CHANCE = 0.05
 
 
 class Clues:
@@ -89,6 +91,15 @@ def log_odds(clues: Floats, weights: Floats) -> Floats:
     if_sound = clues @ weights
     if_damaged = _DAMAGE_LOG_CHANCE + _DAMAGE_TEMPERING * if_sound
     return np.asarray(np.logaddexp(np.logaddexp(if_sound, if_damaged), WORST_LOG_ODDS))
+
+
+def crossing_log_odds(angles_rad: Floats, crossings: Ints) -> Floats:
+    """Return the evidence that four corners meet: true ones make a full turn, however skew each is."""
+    misfits_rad = angles_rad[crossings].sum(axis=1) - 2 * np.pi
+    by_chance_rad = max(2 * float(angles_rad.std()), _CROSSING_NOISE_RAD)
+    if_sound = np.log(by_chance_rad / _CROSSING_NOISE_RAD)
+    if_sound += ((misfits_rad / by_chance_rad) ** 2 - (misfits_rad / _CROSSING_NOISE_RAD) ** 2) / 2
+    return np.asarray(np.logaddexp(if_sound + np.log1p(-_WORN_CORNER_CHANCE), np.log(_WORN_CORNER_CHANCE)))
 
 
 def learn_weights(clues: Floats, are_mates: Bools, rivals_per_side: int) -> Floats:

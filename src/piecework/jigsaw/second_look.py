@@ -1,12 +1,15 @@
 """Look again at the pieces that do not fit, and give each the outline that finds the best mates."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
 
+from piecework.assembly.boards import Assembly
+from piecework.assembly.evidence import Evidence
 from piecework.assembly.layout import NO_SIDE, mates_of
+from piecework.assembly.solution import SURE
 from piecework.core.arrays import Floats, Ints
 from piecework.core.pictures import Picture
 from piecework.core.progress import Progress, map_in_threads, thread_count
@@ -27,33 +30,37 @@ _NEIGHBOURHOOD = 3.0  # In sides.
 _SAME_PIECE = 0.75
 
 
-def look_again(
-    survey: Survey, pieces: Sequence[Piece], matching: Matching, progress: Progress
-) -> tuple[Sequence[Piece], Matching]:
-    """Return the pieces with better outlines for some, and their matching."""
+def assemble_and_look_again(
+    survey: Survey,
+    pieces: Sequence[Piece],
+    matching: Matching,
+    assemble: Callable[[Evidence], Assembly],
+    progress: Progress,
+) -> tuple[Sequence[Piece], Matching, Assembly]:
+    """Return the pieces with better outlines for some, their matching, and their assembly."""
     readings: dict[int, list[Piece]] = {}
+    assembly = assemble(matching.evidence)
     for _ in range(_MOST_ROUNDS):
-        suspects = _suspects(matching)
+        suspects = _suspects(matching.evidence, assembly)
         readings |= _redraw(survey, pieces, [index for index in suspects if index not in readings], progress)
         better = _better_readings({index: [pieces[index], *readings[index]] for index in suspects}, matching)
         if not better:
             break
         pieces = [better.get(index, piece) for index, piece in enumerate(pieces)]
         matching = match_sides(split_sides(pieces), progress, matching)
-    return pieces, matching
+        assembly = assemble(matching.evidence)
+    return pieces, matching, assembly
 
 
-def _suspects(matching: Matching) -> list[int]:
-    """Return the pieces that have a side with no sure mate, or a bad fit with it; the worst first."""
-    evidence, joins = matching.evidence, matching.sure_joins
-    fits = np.full(len(matching.sides), WORST_LOG_ODDS)
-    np.maximum.at(fits, evidence.pairs, evidence.pair_log_odds[:, None])
+def _suspects(evidence: Evidence, assembly: Assembly) -> list[int]:
+    """Return the pieces that are in doubt, hang by one side, or fit badly on several; the worst first."""
+    joins = assembly.layout.joins()
+    fits = np.zeros(4 * evidence.piece_count)
     fits[joins] = evidence.log_odds(joins)[:, None]
-    is_border = evidence.border_log_odds > 0
-    is_settled = is_border | ((mates_of(joins, len(fits)) != NO_SIDE) & (fits > WORST_LOG_ODDS / 2))
-    shortfalls = np.where(is_border, 0, np.minimum(fits - np.log(len(fits)), 0)).reshape(-1, 4).sum(axis=1)
-    suspects = np.flatnonzero(~is_settled.reshape(-1, 4).all(axis=1) & (shortfalls < -_LEAST_GAIN))
-    return [int(index) for index in suspects[np.argsort(shortfalls[suspects])][:_MOST_SUSPECTS]]
+    fits = fits.reshape(-1, 4)
+    good_sides = ((fits > 0) | (evidence.border_log_odds > 0).reshape(-1, 4)).sum(axis=1)
+    suspects = np.flatnonzero((assembly.confidences < SURE) | (good_sides < 2) | ((fits < 0).sum(axis=1) > 1))
+    return [int(index) for index in suspects[np.argsort(fits[suspects].sum(axis=1), kind="stable")][:_MOST_SUSPECTS]]
 
 
 def _redraw(survey: Survey, pieces: Sequence[Piece], suspects: list[int], progress: Progress) -> dict[int, list[Piece]]:

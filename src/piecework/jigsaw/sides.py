@@ -47,6 +47,12 @@ class Sides:
         return np.asarray(np.take_along_axis(rises, np.abs(rises).argmax(axis=1)[:, None], axis=1)[:, 0])
 
     @property
+    def corner_angles_rad(self) -> Floats:
+        """The piece's inner angle at the start of each side, between its chord and the one before."""
+        chords = (self.curves[:, -1] - self.curves[:, 0]).reshape(-1, 4)
+        return np.asarray(np.pi - np.angle(chords / np.roll(chords, 1, axis=1))).ravel()
+
+    @property
     def kinds(self) -> Ints:
         """1 for a tab, -1 for a socket, and 0 for a side so flat that it can have no mate."""
         heights = self.heights

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -11,12 +12,13 @@ from piecework.assembly.strategies import DEFAULT_TIME_LIMIT_S, Strategy
 from piecework.core.errors import InputError
 from piecework.core.progress import Progress, silent
 from piecework.jigsaw.folder import NEW_PUZZLE, open_folder
+from piecework.jigsaw.lookalikes import find_lookalikes
 from piecework.jigsaw.matching import match_sides
-from piecework.jigsaw.overlaps import find_repeats
+from piecework.jigsaw.overlaps import find_repeats, find_spares
 from piecework.jigsaw.photos import PhotoLike, list_photos
 from piecework.jigsaw.pieces import Piece, gather_pieces
 from piecework.jigsaw.results import Work, write_results
-from piecework.jigsaw.second_look import look_again
+from piecework.jigsaw.second_look import assemble_and_look_again
 from piecework.jigsaw.sides import split_sides
 from piecework.jigsaw.survey import survey_photos
 from piecework.jigsaw.upright import turn_upright
@@ -56,13 +58,19 @@ def solve(
 
     survey = survey_photos(given, progress)
     pieces: Sequence[Piece] = gather_pieces(survey.findings)
-    repeats = find_repeats(survey.findings, pieces)
-    pieces = [piece for piece in pieces if piece.key not in repeats]
-    matching = match_sides(split_sides(pieces), progress)
-    pieces, matching = look_again(survey, pieces, matching, progress)
-    assembly = assemble(
-        matching.evidence, strategy=strategy, grid=grid, seed=seed, time_limit_s=time_limit_s, progress=progress
-    )
+    lookalikes = find_lookalikes(pieces)
+    repeats = find_repeats(survey.findings, lookalikes)
+    assembler = partial(assemble, grid=grid, seed=seed, time_limit_s=time_limit_s, progress=progress)
+    while True:
+        pieces = [piece for piece in pieces if piece.key not in repeats]
+        matching = match_sides(split_sides(pieces), progress)
+        pieces, matching, assembly = assemble_and_look_again(survey, pieces, matching, assembler, progress)
+        spares = find_spares(pieces, lookalikes, assembly)
+        if not spares:
+            break
+        repeats = {key: spares.get(best, best) for key, best in repeats.items()} | spares
+    if strategy != "merge":
+        assembly = assembler(matching.evidence, strategy=strategy)
     assembly = turn_upright(without_clutter(assembly, pieces), matching.sides, grid)
     record = record.with_photos(survey.photos)
     fates = decide_fates(survey, [record.entry(photo).letter for photo in survey.photos], pieces, repeats, assembly)

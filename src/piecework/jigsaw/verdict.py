@@ -7,8 +7,7 @@ import numpy as np
 
 from piecework.assembly.boards import UNPLACED, Assembly
 from piecework.assembly.solution import Placement, Problem, ProblemKind, Solution, status_of
-from piecework.jigsaw.overlaps import Key
-from piecework.jigsaw.pieces import Piece
+from piecework.jigsaw.pieces import Key, Piece
 from piecework.jigsaw.sighting import Sighting
 from piecework.jigsaw.survey import Survey
 

@@ -13,7 +13,7 @@ from piecework.simulate.painting import paint_landscape
 from piecework.simulate.shoot import Conditions, shoot
 from piecework.simulate.truth import TruePiece
 
-_SIDE_MM = 22.0
+SIDE_MM = 22.0
 _ENOUGH_PX = 4000
 _WHITE = 255
 _MOST_STRETCH = 1.5
@@ -35,5 +35,5 @@ def cut_to_suit(picture: Pixels, pieces: int, rng: np.random.Generator, style: S
     """Return a cut of about that many near-square pieces, in the picture's proportions."""
     aspect = picture.shape[1] / picture.shape[0]
     rows, cols = (max(2, round(np.sqrt(pieces * ratio))) for ratio in (1 / aspect, aspect))
-    height_mm = _SIDE_MM * np.sqrt(rows * cols / aspect)
+    height_mm = SIDE_MM * np.sqrt(rows * cols / aspect)
     return classic_cut(rows, cols, complex(aspect * height_mm, height_mm), rng, style)

@@ -92,7 +92,7 @@ def _one_batch_a_photo(
     shots = []
     for number in range(photo_count):
         pieces = spread(blanks[number::photo_count], conditions.touching_share, rng)
-        camera = _aim(np.concatenate([piece.on_table_mm for piece in pieces]), 0, conditions, rng)
+        camera = _aim(np.concatenate([piece.on_table_mm for piece in pieces]), 0, _FRAME_MARGIN_MM, conditions, rng)
         shots.append((camera, dict(zip(range(number, len(blanks), photo_count), pieces, strict=True))))
     return shots
 
@@ -102,6 +102,7 @@ def _pan_over_table(
 ) -> list[_Shot]:
     pieces = spread(blanks, conditions.touching_share, rng)
     points_mm = as_xy(np.concatenate([piece.on_table_mm for piece in pieces]))
+    points_mm = np.array([points_mm.min(axis=0) - _FRAME_MARGIN_MM, points_mm.max(axis=0) + _FRAME_MARGIN_MM])
     across = int(np.ceil(np.sqrt(photo_count)))
     counts = np.array([across, -(-photo_count // across)])
     frame_mm = np.ptp(points_mm, axis=0) / (counts - (counts - 1) * conditions.overlap)
@@ -111,7 +112,7 @@ def _pan_over_table(
         middle_mm = complex(
             *(points_mm.min(axis=0) + frame_mm * (0.5 + np.array([col, row]) * (1 - conditions.overlap)))
         )
-        camera = _aim(middle_mm + half_frame_mm, middle_mm, conditions, rng)
+        camera = _aim(middle_mm + half_frame_mm, middle_mm, 0, conditions, rng)
         shots.append((camera, {index: piece for index, piece in enumerate(pieces) if _in_view(piece, camera)}))
     return shots
 
@@ -121,7 +122,9 @@ def _in_view(piece: LaidPiece, camera: Camera) -> bool:
     return bool(((points_px > 0) & (points_px < camera.shape[::-1])).all(axis=1).any())
 
 
-def _aim(wanted_mm: Points, target_mm: complex, conditions: Conditions, rng: np.random.Generator) -> Camera:
+def _aim(
+    wanted_mm: Points, target_mm: complex, margin_mm: float, conditions: Conditions, rng: np.random.Generator
+) -> Camera:
     """Return a camera whose frame just holds some points of the table."""
     zoom = 1 + rng.uniform(-1, 1) * conditions.zoom_spread
     camera = Camera(
@@ -133,7 +136,7 @@ def _aim(wanted_mm: Points, target_mm: complex, conditions: Conditions, rng: np.
         heading_deg=rng.uniform(0, 360),
     )
     points_px = project(camera.homography(), wanted_mm)
-    margin_px = _FRAME_MARGIN_MM * camera.px_per_mm
+    margin_px = margin_mm * camera.px_per_mm
     height, width = (2 * round(np.abs(axis).max() + margin_px) for axis in (points_px.imag, points_px.real))
     return replace(camera, shape=(height, width))
 

@@ -1,0 +1,88 @@
+"""Find pieces that have one shape and one print."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from piecework.core.arrays import Floats, Ints, Points
+from piecework.jigsaw.fit import Fitter, Measure
+from piecework.jigsaw.pieces import Piece
+from piecework.jigsaw.shortlist import coarse_colours, coarse_shapes, colour_costs, shape_costs
+from piecework.jigsaw.sides import Sides, split_sides
+
+# At a rough look, two sights of one piece differ by less than these: in typical sides, and in Lab units.
+_ROUGH_SHAPE = 0.045
+_ROUGH_COLOUR = 20.0
+_BLOCK_PIECES = 512
+_TRIED_PER_TURN = 3
+# At a careful look they typically differ by these.
+_TYPICAL_GAP = 0.003
+_TYPICAL_CORNER_GAP = 0.015
+_TYPICAL_SCATTER = 8.0
+_CLOSE = 1.5
+_DISTANT = 3.0
+
+
+@dataclass(frozen=True, slots=True)
+class Lookalike:
+    first: Piece
+    second: Piece  # From a later photo.
+    turn: int  # Side k of the first is side k + turn of the second.
+    difference: float  # One is typical of two sights of one piece.
+
+    @property
+    def is_close(self) -> bool:
+        """Whether only the same piece, or its twin, would look so alike."""
+        return self.difference < _CLOSE
+
+    @property
+    def corners_px(self) -> tuple[Points, Points]:
+        """Those of both, in matching order."""
+        return self.first.corners_px, np.roll(self.second.corners_px, -self.turn)
+
+
+def find_lookalikes(pieces: Sequence[Piece]) -> list[Lookalike]:
+    """Return pairs from different photos that look alike at some quarter turn, the closest first."""
+    if len({piece.photo for piece in pieces}) < 2:
+        return []
+    sides = split_sides(pieces)
+    seconds, firsts, turns = _rough_lookalikes(sides).T
+    differences = _differences(sides, firsts, seconds, turns)
+    return [
+        Lookalike(pieces[firsts[index]], pieces[seconds[index]], int(turns[index]), float(differences[index]))
+        for index in np.argsort(differences, kind="stable")
+        if differences[index] < _DISTANT
+    ]
+
+
+def _rough_lookalikes(sides: Sides) -> Ints:
+    """Return rows of a piece, one that it resembles from an earlier photo, and the turn between them."""
+    photos = sides.photos[::4]
+    shapes = coarse_shapes(sides.curves.reshape(len(photos), -1))
+    colours = coarse_colours(sides.lab.reshape(len(photos), -1, 3))
+    rows, count = [], min(_TRIED_PER_TURN, len(photos))
+    for turn in range(4):
+        turned_shapes, turned_colours = (np.roll(each, -turn * each.shape[1] // 4, 1) for each in (shapes, colours))
+        for start in range(0, len(photos), _BLOCK_PIECES):
+            block = slice(start, start + _BLOCK_PIECES)
+            costs = shape_costs(turned_shapes[block], shapes) / _ROUGH_SHAPE**2
+            costs += colour_costs(turned_colours[block], colours) / _ROUGH_COLOUR**2
+            costs[photos[block, None] <= photos] = np.inf
+            limits = np.minimum(np.partition(costs, count - 1, axis=1)[:, count - 1 : count], 2)
+            later, earlier = np.nonzero(costs <= limits)
+            rows.append(np.column_stack([start + later, earlier, np.full_like(later, turn)]))
+    return np.concatenate(rows)
+
+
+def _differences(sides: Sides, firsts: Ints, seconds: Ints, turns: Ints) -> Floats:
+    # A side walked backwards is its own perfect mate.
+    both_ways = sides.joined(replace(sides, curves=sides.curves[:, ::-1], lab=sides.lab[:, ::-1]))
+    first_sides = 4 * firsts[:, None] + np.arange(4)
+    second_sides = len(sides) + 4 * seconds[:, None] + (np.arange(4) + turns[:, None]) % 4
+    measures = Fitter(both_ways).fit(np.column_stack([first_sides.ravel(), second_sides.ravel()])).measures
+    means = np.abs(measures).reshape(-1, 4, len(Measure)).mean(axis=1)
+    of_shape = np.sqrt(means[:, Measure.MEAN_GAP] / _TYPICAL_GAP * means[:, Measure.CORNER_GAP] / _TYPICAL_CORNER_GAP)
+    # Like colours say little, as all of a blank puzzle's pieces have them.
+    of_colour = (means[:, Measure.LIGHTNESS_SCATTER] + means[:, Measure.CHROMA_SCATTER]) / _TYPICAL_SCATTER
+    return np.asarray(of_shape * np.hypot(1, of_colour))

@@ -1,0 +1,97 @@
+"""Tell whether two photos show one part of the table, by laying the outlines of one over those of the other."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.spatial import KDTree
+
+from piecework.core.arrays import Bools, Floats, Ints, Points
+from piecework.core.plane import as_xy, fit_similarity, project
+from piecework.jigsaw.lookalikes import Lookalike
+from piecework.jigsaw.sighting import Findings
+
+_POINT_STEP = 8  # Of an outline's points, each of these is laid over the other photo.
+# In sides.
+_REACHES = (2.5, 2.5, 4, 7, 12, 25, 100)
+_PULL_DISTANCE = 0.15
+_ON_OUTLINE = 0.04
+_FRAME_MARGIN = 0.1
+# Shares of the points that should lie on an outline.
+_PROMISING = 0.6
+_COINCIDING = 0.7
+_SAME_PIECE = 0.35
+_LEAST_COMPANY = 0.75  # In whole outlines, beside that of the piece which was matched by its looks.
+_UNMOVED = 0.02
+
+
+@dataclass(frozen=True, slots=True)
+class Tracing:
+    """The outlines of one photo, but for their parts along its frame."""
+
+    found: Findings
+    points_px: Points
+    numbers: Ints  # Of the sighting that each point is on.
+    tree: KDTree
+    side_px: float
+
+    @classmethod
+    def of(cls, found: Findings) -> "Tracing":
+        outlines = np.array([sighting.outline_px for sighting in found.sightings])
+        side_px = float(np.median([sighting.side_px for sighting in found.sightings]))
+        kept = _inside(outlines, found, side_px)
+        return cls(found, outlines[kept], np.nonzero(kept)[0], KDTree(as_xy(outlines[kept])), side_px)
+
+    def covers(self, points_px: Points) -> Bools:
+        return _inside(points_px, self.found, self.side_px)
+
+
+def shared_sightings(seed: Lookalike, first: Tracing, second: Tracing) -> list[tuple[int, int]]:
+    """Return the numbers of the sightings that lie on each other, if the seed's company is the same in both photos."""
+    points_px, numbers = first.points_px[::_POINT_STEP], first.numbers[::_POINT_STEP]
+    in_company = numbers != seed.first.number
+    distances = np.abs(points_px - seed.first.sighting.centre_px) / first.side_px
+    across = _seed_homography(seed)
+    for reach in _REACHES:
+        landed_px = project(across, points_px)
+        tried = np.flatnonzero((distances < reach) & second.covers(landed_px))
+        gaps_px, nearest = second.tree.query(as_xy(landed_px[tried]))
+        pulled = gaps_px < _PULL_DISTANCE * second.side_px
+        if pulled.sum() <= _PROMISING * len(tried) or pulled.sum() < 4:
+            return []
+        across = _fit_homography(points_px[tried[pulled]], second.points_px[nearest[pulled]], across)
+
+    on_outline, company = gaps_px < _ON_OUTLINE * second.side_px, in_company[tried]
+    whole_outline = len(seed.first.sighting.outline_px) / _POINT_STEP
+    if company.sum() < _LEAST_COMPANY * whole_outline:
+        # With no neighbour to ask, only the same picture saved twice can be told from a twin.
+        return [(seed.first.number, seed.second.number)] if _is_unmoved(seed, first, second) else []
+    if on_outline[company].mean() < _COINCIDING:
+        return []
+    meetings = np.column_stack([numbers[tried], second.numbers[nearest]])[on_outline]
+    pairs, counts = np.unique(meetings, axis=0, return_counts=True)
+    visible = np.maximum(np.bincount(numbers[tried])[pairs[:, 0]], whole_outline / 2)
+    return [(int(here), int(there)) for here, there in pairs[counts > _SAME_PIECE * visible]]
+
+
+def _inside(points_px: Points, found: Findings, side_px: float) -> Bools:
+    xy, margin_px = as_xy(points_px), _FRAME_MARGIN * side_px
+    return np.asarray(((xy > margin_px) & (xy < np.array(found.size_px) - margin_px)).all(axis=-1))
+
+
+def _seed_homography(seed: Lookalike) -> Floats:
+    """Return the map between the photos that is a similarity as seen from above."""
+    from_first, from_second = seed.first.flattening, seed.second.flattening
+    here, there = map(project, (from_first, from_second), seed.corners_px)
+    return np.asarray(np.linalg.inv(from_second) @ fit_similarity(here, there) @ from_first)
+
+
+def _fit_homography(here_px: Points, there_px: Points, fallback: Floats) -> Floats:
+    homography, _ = cv2.findHomography(as_xy(here_px), as_xy(there_px))
+    return fallback if homography is None else np.asarray(homography)
+
+
+def _is_unmoved(seed: Lookalike, first: Tracing, second: Tracing) -> bool:
+    before_px, after_px = seed.corners_px
+    zoom = second.found.size_px[0] / first.found.size_px[0]
+    return seed.is_close and bool(np.abs(before_px * zoom - after_px).max() < _UNMOVED * second.side_px)
