@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from piecework.assembly.assemble import assemble
+from piecework.assembly.beliefs import believed_joins
 from piecework.assembly.boards import UNPLACED, Board
 from piecework.assembly.evidence import Evidence, best_rivals, ranks
 from piecework.assembly.exchanges import make_exchanges
@@ -56,6 +57,16 @@ def test_it_solves_when_a_quarter_of_the_best_mates_are_wrong():
     first, second = truth.joins().T
     assert ((table + table.T)[first].argmax(axis=1) == second).mean() < 0.8
     assert joins_of(assemble(evidence_from(table, truth)).layout) == joins_of(truth)
+
+
+def test_belief_finds_the_joins_when_half_of_the_best_mates_are_wrong():
+    truth = true_layout(15, 20)
+    table = noisy_table(truth, 3.2)
+    first, second = truth.joins().T
+    assert ((table + table.T)[first].argmax(axis=1) == second).mean() < 0.55
+    believed = set(map(tuple, believed_joins(evidence_from(table, truth)).tolist()))
+    assert len(believed & joins_of(truth)) > 0.8 * len(first)
+    assert len(believed - joins_of(truth)) < 0.05 * len(believed)
 
 
 def test_twins_and_their_neighbours_are_doubted():

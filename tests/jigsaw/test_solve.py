@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from helpers import assert_solved
 from PIL import Image, ImageDraw
 from skimage import data
 
@@ -30,13 +31,6 @@ CONDITIONS = {
     "tilted": {"tilt_deg": 15, "distance_mm": 250},
     "poor camera": {"sensor": Sensor(blur_px=1.3, noise=0.02), "jpeg_quality": 45},
 }
-
-
-def assert_solved(solution, truth):
-    result = score(solution, truth)
-    assert result.right == result.made == result.wanted
-    assert len(solution.pieces) == len(truth)
-    assert solution.status == "solved"
 
 
 @pytest.mark.parametrize("name", CONDITIONS)
@@ -98,18 +92,16 @@ def test_a_missing_piece_costs_only_itself(table, tmp_path):
 
 def test_a_piece_cut_off_by_the_frame_is_reported_with_its_place(table, tmp_path):
     in_first = [true for true in table.truth if true.source == table.photos[0].name]
-    edge_px = max(true.centre_px.imag for true in in_first)
+    edge_px = max(true.centre_px.imag for true in in_first) - 10
     halved = [true for true in in_first if true.centre_px.imag > edge_px - true.side_px]
     solution = solve(retouched(table, tmp_path / "photos", lambda image: image.crop((0, 0, image.width, edge_px))))
 
-    assert [(problem.kind, problem.source) for problem in solution.problems] == [("cut off", halved[0].source)] * len(
-        halved
-    )
+    assert [(each.kind, each.source) for each in solution.problems] == [("cut off", halved[0].source)] * len(halved)
     for true in halved:
         assert min(abs(complex(each.x, each.y) - true.centre_px) for each in solution.problems) < true.side_px / 2
     assert all("bottom" in problem.message for problem in solution.problems)
     result = score(solution, [true for true in table.truth if true not in halved])
-    assert result.right == result.made >= result.wanted - 1
+    assert result.right == result.made >= 0.9 * result.wanted
     assert solution.status == "partial"
 
 

@@ -20,14 +20,14 @@ _DECISIVE_LOG_ODDS = 12.0  # A mate this far behind a side's best is not tried.
 _LOOPS_PER_PIECE = 1000  # Bounds the work where many sides are alike.
 _ROUNDS = 30
 _DAMPING = 0.5
-# The weights, beside one for the expected case, of a side without a mate and of a crossing that is not closed.
-_NO_MATE = 0.2
-_OPEN_END = 0.5
-_BELIEVED = 0.95
+_OPEN_END = 0.5  # The weight of a crossing left open where it should close, beside one for any other.
+_LEAST_NO_MATE = 0.2  # The weight of a side without a mate, which may also lie beyond those tried.
+_SUREST_LOG_ODDS = 60.0
+_BELIEVED = 0.8
 
 
 def believed_joins(evidence: Evidence) -> Ints:
-    """Return the joins that are all but certain when everything is weighed together, the surest first."""
+    """Return the joins that are likely when everything is weighed together, the surest first."""
     side_count, mates_tried = 4 * evidence.piece_count, _MATES_TRIED
     loops = np.empty((_LOOPS_PER_PIECE * evidence.piece_count, 4), np.int32)
     while True:
@@ -44,9 +44,11 @@ def believed_joins(evidence: Evidence) -> Ints:
     # Three joins of a loop are each one choice among the rivals, and the fourth is forced.
     rivals = side_count / 2
     loop_weights = rivals * np.exp(evidence.score_crossings(tails[loops]))
-    on_border = expit(np.minimum(*evidence.border_log_odds[[next_side(heads), next_side(tails, -1)]]))
-    open_weights = _OPEN_END + (1 - _OPEN_END) * on_border
-    odds = _propagate(tails, loops, np.exp(np.minimum(log_odds, 60)) / rivals, loop_weights, open_weights, side_count)
+    on_border = expit(evidence.border_log_odds[np.stack([next_side(heads), next_side(tails, -1)])].min(axis=0))
+    open_weights = 1 - (1 - _OPEN_END) * (1 - on_border) * evidence.mated_share**2
+    join_weights = np.exp(np.minimum(log_odds, _SUREST_LOG_ODDS)) / rivals
+    no_mate_weight = evidence.absence_odds / np.sqrt(1 + evidence.absence_odds)
+    odds = _propagate(tails, loops, join_weights, loop_weights, open_weights, max(no_mate_weight, _LEAST_NO_MATE))
     believed = np.flatnonzero(odds > _BELIEVED / (1 - _BELIEVED))
     return np.asarray(pairs[believed[np.argsort(-odds[believed], kind="stable")]])
 
@@ -102,7 +104,7 @@ def _previous(side: int) -> int:
 
 
 def _propagate(
-    tails: Ints, loops: Ints, join_weights: Floats, loop_weights: Floats, open_weights: Floats, side_count: int
+    tails: Ints, loops: Ints, join_weights: Floats, loop_weights: Floats, open_weights: Floats, no_mate_weight: float
 ) -> Floats:
     """Return the odds of each join. Every message is the odds that its sender sees, leaving out its receiver."""
     from_loops = np.zeros(loops.shape)
@@ -111,8 +113,8 @@ def _propagate(
     for _ in range(_ROUNDS):
         odds = join_weights * (from_sides * from_ends).reshape(-1, 2).prod(axis=1)
         to_sides = np.repeat(odds, 2) / from_sides
-        others = np.maximum(np.bincount(tails, to_sides, side_count)[tails] - to_sides, 0)
-        from_sides = from_sides**_DAMPING / (_NO_MATE + others) ** (1 - _DAMPING)
+        others = np.maximum(np.bincount(tails, to_sides)[tails] - to_sides, 0)
+        from_sides = from_sides**_DAMPING / (no_mate_weight + others) ** (1 - _DAMPING)
 
         odds = join_weights * (from_sides * from_ends).reshape(-1, 2).prod(axis=1)
         closed = np.zeros(len(tails))

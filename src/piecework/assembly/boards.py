@@ -8,11 +8,12 @@ from scipy.special import expit
 from piecework.assembly.evidence import Evidence
 from piecework.assembly.exchanges import find_exchanges
 from piecework.assembly.layout import NO_SIDE, Layout
-from piecework.assembly.merging import chance_level
 from piecework.assembly.support import join_support
 from piecework.core.arrays import Floats, Ints
 
 UNPLACED = -1
+
+_CAUTION = 0.6  # Real scores have heavier tails than their model, so a margin over luck counts for less.
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,12 +88,12 @@ def _confidences(layout: Layout, evidence: Evidence) -> Floats:
     """Multiply the chances that a piece's weakest join holds, and that neither it nor a neighbour has a double."""
     mates = layout.mates()
     joins, support = join_support(layout, evidence)
-    open_sides = int(((mates == NO_SIDE) & (evidence.border_log_odds <= 0)).sum())
+    open_sides = layout.open_side_count(evidence.border_log_odds)
     weakest = np.full(evidence.piece_count, np.inf)
-    np.minimum.at(weakest, joins // 4, support[:, None] - max(chance_level(open_sides), 0))
+    np.minimum.at(weakest, joins // 4, support[:, None] - max(evidence.chance_level(open_sides), 0))
 
     exchanges = find_exchanges(layout, evidence)
     leads = np.full(evidence.piece_count, np.inf)
     np.minimum.at(leads, np.stack([exchanges.holders, exchanges.challengers]), -exchanges.gains[None].repeat(2, axis=0))
     neighbours_leads = np.where(mates == NO_SIDE, np.inf, leads[mates // 4]).reshape(-1, 4).min(axis=1)
-    return np.asarray(expit(weakest) * expit(np.minimum(leads, neighbours_leads)))
+    return np.asarray(expit(_CAUTION * weakest) * expit(np.minimum(leads, neighbours_leads)))

@@ -7,6 +7,8 @@ import numpy as np
 
 from piecework.core.arrays import Floats, Ints
 
+_MATED_SHARE_RANGE = (0.1, 0.9)
+
 
 def _no_opinion(crossings: Ints) -> Floats:
     return np.zeros(len(crossings))
@@ -22,10 +24,21 @@ class Evidence:
     border_log_odds: Floats  # (sides,): that a side lies on its picture's border. Zero where nothing is known.
     # The log-odds that four corners meet, beyond what their joins say. A corner is named by the side that it starts.
     score_crossings: Callable[[Ints], Floats] = _no_opinion
+    mated_share: float = 1.0  # Of the sides that are not on a border, those whose mate is thought to be present.
 
     @property
     def piece_count(self) -> int:
         return len(self.border_log_odds) // 4
+
+    @property
+    def absence_odds(self) -> float:
+        """The odds that a side's mate is missing, or too damaged to know."""
+        share = float(np.clip(self.mated_share, *_MATED_SHARE_RANGE))
+        return (1 - share) / share
+
+    def chance_level(self, open_sides: int) -> float:
+        """Return the log-odds at which a join among this many sides is as likely true as luck."""
+        return float(np.log(max(open_sides, 2) / 2 * self.absence_odds))
 
     def log_odds(self, pairs: Ints) -> Floats:
         """Return the log-odds of any pairs, in either order, scoring each only once."""

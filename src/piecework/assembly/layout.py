@@ -57,6 +57,10 @@ class Layout:
         lower = np.flatnonzero(mates > np.arange(len(mates)))
         return np.column_stack([lower, mates[lower]])
 
+    def open_side_count(self, border_log_odds: Floats) -> int:
+        """Return how many sides still want a mate."""
+        return int(((self.mates() == NO_SIDE) & (border_log_odds <= 0)).sum())
+
     def rims(self, border_log_odds: Floats) -> tuple[Ints, Floats]:
         """Return, by group and direction, how far the group reaches, and the log-odds that a border runs there."""
         places = (np.repeat(self.groups, 4), self.directions)

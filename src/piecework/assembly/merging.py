@@ -15,12 +15,6 @@ _LEAST_LEAD = 0.0
 _SHARE_OF_BEST_LEAD = 0.5  # Below the sure lead, a round takes only the merges that come this near the best.
 _HOPELESS_LOG_ODDS = -2.0
 _RECHECK_TOLERANCE = 1.0
-_MATE_ABSENT_CHANCE = 0.1
-
-
-def chance_level(open_sides: int) -> float:
-    """Return the log-odds that the best stranger reaches by luck, weighed by the chance that no true mate is there."""
-    return float(np.log(max(open_sides, 2) / 2 * _MATE_ABSENT_CHANCE))
 
 
 def merge_groups(groups: Groups, evidence: Evidence, on_round: Callable[[], None]) -> None:
@@ -39,7 +33,7 @@ def merge_groups(groups: Groups, evidence: Evidence, on_round: Callable[[], None
         trials = groups.try_moves(groups.moves(joins))
         gains = trials.gains(evidence)
         rivals = best_rivals(trials.contacts.ravel(), np.repeat(trials.trial_of_contact, 2), gains)
-        chance = chance_level(int((is_open & (evidence.border_log_odds <= 0)).sum()))
+        chance = evidence.chance_level(int((is_open & (evidence.border_log_odds <= 0)).sum()))
         leads = gains - np.maximum(rivals, chance)
 
         needed = max(_LEAST_LEAD, min(_SURE_LEAD, _SHARE_OF_BEST_LEAD * leads.max()))

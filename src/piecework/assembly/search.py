@@ -9,7 +9,7 @@ from piecework.assembly.evidence import Evidence
 from piecework.assembly.exchanges import make_exchanges, place_last_pieces
 from piecework.assembly.groups import Groups
 from piecework.assembly.layout import NO_SIDE, Layout, mates_of
-from piecework.assembly.merging import chance_level, merge_groups
+from piecework.assembly.merging import merge_groups
 from piecework.assembly.support import closed_crossings, join_support
 from piecework.core.arrays import Ints
 from piecework.core.progress import Progress
@@ -19,6 +19,7 @@ _MOST_ATTEMPTS = 12
 _PATIENCE = 3  # Attempts in a row that gain nothing.
 _TEAR_BELOW = (3.0, 25.0)  # The range of support, above chance, below which an attempt undoes a join.
 _FEW_OPEN_SIDES = 300  # Among this many, every pair is scored.
+_LEAST_MARGIN = 2.0  # In log-odds above chance, for a join to be reported.
 _SETTLED_LOG_ODDS = 20.0
 
 
@@ -26,7 +27,7 @@ def merge_and_mend(
     evidence: Evidence, grid: tuple[int, int] | None, rng: np.random.Generator, progress: Progress
 ) -> Layout:
     count = evidence.piece_count
-    chance = chance_level(4 * count)
+    chance = evidence.chance_level(4 * count)
 
     def grow_from(settled: Ints) -> Layout:
         remaining, groups = _given(evidence, settled), Groups(evidence, grid)
@@ -53,7 +54,18 @@ def merge_and_mend(
         else:
             failures += 1
     progress(_STAGE, count, count)
-    return place_last_pieces(best, evidence)
+    return place_last_pieces(_without_guesses(best, evidence), evidence)
+
+
+def _without_guesses(layout: Layout, evidence: Evidence) -> Layout:
+    """Tear the layout where a join might well be luck."""
+    joins, support = join_support(layout, evidence)
+    sound = support > evidence.chance_level(layout.open_side_count(evidence.border_log_odds)) + _LEAST_MARGIN
+    if sound.all():
+        return layout
+    groups = Groups(evidence, None)
+    groups.join_all(joins[sound])
+    return groups.layout
 
 
 def _given(evidence: Evidence, settled: Ints) -> Evidence:

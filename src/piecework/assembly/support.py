@@ -3,7 +3,7 @@
 import numpy as np
 
 from piecework.assembly.evidence import Evidence, next_side
-from piecework.assembly.layout import NO_SIDE, Layout
+from piecework.assembly.layout import NO_SIDE, Layout, mates_of
 from piecework.core.arrays import Bools, Floats, Ints
 
 _CUT_DEPTH = 3
@@ -31,6 +31,14 @@ def closed_crossings(layout: Layout) -> Ints:
     """Return the four corners that meet at each crossing, each named by the side that it starts."""
     loops, closed = _loops(layout.mates())
     return np.asarray(loops[closed & (loops.argmin(axis=1) == 0)])
+
+
+def solid_share(joins: Ints, border_log_odds: Floats) -> float:
+    """Return the share of the inner sides that are in a join with a closed loop, or the border, at both ends."""
+    mates = mates_of(joins, len(border_log_odds))
+    _, closed = _loops(mates)
+    held = closed | (border_log_odds[next_side(np.arange(len(mates)), -1)] > 0)
+    return float(2 * held[joins].all(axis=1).sum() / max((border_log_odds <= 0).sum(), 1))
 
 
 def _loops(mates: Ints) -> tuple[Ints, Bools]:

@@ -22,6 +22,7 @@ _SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".heic", ".heif", ".hif",
 _FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "TIFF", "BMP")
 _FORMAT_NAMES = "JPEG, PNG, HEIC, WebP, TIFF or BMP"
 _JPEG_QUALITY = 90
+_GENTLE_SHRINK = 1.25
 _UPRIGHTING = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -208,4 +209,5 @@ def _resize(pixels: Pixels, size: list[int]) -> Pixels:
     # Exact halving is many times quicker than averaging by any other factor.
     while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:
         pixels = cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if size[0] < pixels.shape[1] else cv2.INTER_CUBIC)
+    skips_pixels = pixels.shape[1] > _GENTLE_SHRINK * size[0]
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if skips_pixels else cv2.INTER_CUBIC)

@@ -25,7 +25,7 @@ _MOST_ENLARGEMENT = 3.0
 _OVERSAMPLING = 1.2
 _KEPT_SHARE = 0.9
 _CRUMB_AREA = 0.3  # In typical pieces, as are the next two.
-_CLUMP_AREA = 1.9
+_CLUMP_AREA = 1.75
 _FURNITURE_AREA = 12.0
 _BLURRED_SHARE = 0.05
 _CLEAR_SHARPNESS = 1.5
@@ -148,10 +148,10 @@ def _look_from_above(photo: Picture, view: _View) -> _View:
 def _flaw(blob: Blob, typical_px2: float) -> Flaw | None:
     if blob.at_frame:
         return "cut off"
-    if blob.is_piece:
-        return None
     if blob.area_px2 > _CLUMP_AREA * typical_px2:
         return "touching"
+    if blob.is_piece:
+        return None
     return "not four-sided" if np.quantile(blob.sharpness, _BLURRED_SHARE) > _CLEAR_SHARPNESS else "unreadable"
 
 

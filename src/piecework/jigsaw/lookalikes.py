@@ -20,6 +20,7 @@ _TRIED_PER_TURN = 3
 _TYPICAL_GAP = 0.003
 _TYPICAL_CORNER_GAP = 0.015
 _TYPICAL_SCATTER = 8.0
+_PATTERN_OVER_SCATTER = 2.5
 _CLOSE = 1.5
 _DISTANT = 3.0
 
@@ -30,6 +31,7 @@ class Lookalike:
     second: Piece  # From a later photo.
     turn: int  # Side k of the first is side k + turn of the second.
     difference: float  # One is typical of two sights of one piece.
+    same_print: bool  # Whether both bear one pattern, as a twin would not.
 
     @property
     def is_close(self) -> bool:
@@ -48,11 +50,16 @@ def find_lookalikes(pieces: Sequence[Piece]) -> list[Lookalike]:
         return []
     sides = split_sides(pieces)
     seconds, firsts, turns = _rough_lookalikes(sides).T
-    differences = _differences(sides, firsts, seconds, turns)
+    means = _mean_measures(sides, firsts, seconds, turns)
+    scatters = means[:, Measure.LIGHTNESS_SCATTER] + means[:, Measure.CHROMA_SCATTER]
+    of_shape = np.sqrt(means[:, Measure.MEAN_GAP] / _TYPICAL_GAP * means[:, Measure.CORNER_GAP] / _TYPICAL_CORNER_GAP)
+    # Like colours say little, as all of a blank puzzle's pieces have them.
+    differences = of_shape * np.hypot(1, scatters / _TYPICAL_SCATTER)
+    same_prints = sides.variety.reshape(-1, 8).sum(axis=1)[firsts] / 4 > _PATTERN_OVER_SCATTER * scatters
     return [
-        Lookalike(pieces[firsts[index]], pieces[seconds[index]], int(turns[index]), float(differences[index]))
-        for index in np.argsort(differences, kind="stable")
-        if differences[index] < _DISTANT
+        Lookalike(pieces[firsts[each]], pieces[seconds[each]], turns[each], differences[each], same_prints[each])
+        for each in np.argsort(differences, kind="stable")
+        if differences[each] < _DISTANT
     ]
 
 
@@ -75,14 +82,10 @@ def _rough_lookalikes(sides: Sides) -> Ints:
     return np.concatenate(rows)
 
 
-def _differences(sides: Sides, firsts: Ints, seconds: Ints, turns: Ints) -> Floats:
+def _mean_measures(sides: Sides, firsts: Ints, seconds: Ints, turns: Ints) -> Floats:
     # A side walked backwards is its own perfect mate.
     both_ways = sides.joined(replace(sides, curves=sides.curves[:, ::-1], lab=sides.lab[:, ::-1]))
     first_sides = 4 * firsts[:, None] + np.arange(4)
     second_sides = len(sides) + 4 * seconds[:, None] + (np.arange(4) + turns[:, None]) % 4
     measures = Fitter(both_ways).fit(np.column_stack([first_sides.ravel(), second_sides.ravel()])).measures
-    means = np.abs(measures).reshape(-1, 4, len(Measure)).mean(axis=1)
-    of_shape = np.sqrt(means[:, Measure.MEAN_GAP] / _TYPICAL_GAP * means[:, Measure.CORNER_GAP] / _TYPICAL_CORNER_GAP)
-    # Like colours say little, as all of a blank puzzle's pieces have them.
-    of_colour = (means[:, Measure.LIGHTNESS_SCATTER] + means[:, Measure.CHROMA_SCATTER]) / _TYPICAL_SCATTER
-    return np.asarray(of_shape * np.hypot(1, of_colour))
+    return np.asarray(np.abs(measures).reshape(-1, 4, len(Measure)).mean(axis=1))

@@ -6,10 +6,12 @@ from functools import partial
 from piecework.assembly.beliefs import believed_joins
 from piecework.assembly.evidence import Evidence
 from piecework.assembly.layout import NO_SIDE, mates_of
+from piecework.assembly.support import solid_share
 from piecework.core.arrays import Floats, Ints
 from piecework.core.progress import Progress
 from piecework.jigsaw.calibration import Calibration, calibrate
-from piecework.jigsaw.scoring import PRIOR_WEIGHTS, Clues, crossing_log_odds, learn_weights, log_odds
+from piecework.jigsaw.decoys import measure_luck
+from piecework.jigsaw.scoring import PRIOR_WEIGHTS, Clues, crossing_log_odds, learn_weights, log_odds, marked_down
 from piecework.jigsaw.shortlist import shortlist
 from piecework.jigsaw.sides import Sides
 
@@ -17,6 +19,7 @@ _STAGE = "Matching sides"
 _MATES_PER_SIDE = 40
 _MOST_ROUNDS = 8
 _LEAST_GROWTH = 1.03
+_PROOF_BY_SOLID_JOINS = 2.0  # Only a whole puzzle has half of its sides in solid joins.
 _NEARLY_ALL = 0.95  # Of the sides that can have a mate.
 
 
@@ -35,7 +38,7 @@ def match_sides(as_seen: Sides, progress: Progress, earlier: Matching | None = N
     if earlier is None:
         matching = _match(as_seen, Calibration.none(len(as_seen)), PRIOR_WEIGHTS, None)
     else:
-        matching = _match(as_seen, earlier.calibration, earlier.weights, None)
+        matching = _match(as_seen, earlier.calibration, earlier.weights, earlier.sure_joins)
     known = 0 if earlier is None else len(earlier.sure_joins)
     for done in range(1, _MOST_ROUNDS):
         joins = matching.sure_joins
@@ -58,13 +61,24 @@ def _match(as_seen: Sides, calibration: Calibration, weights: Floats, lessons: I
         settled = (mates[pairs] != NO_SIDE).any(axis=1)
         are_mates = mates[pairs[settled, 0]] == pairs[settled, 1]
         weights = learn_weights(pair_clues[settled], are_mates, rivals_per_side=len(sides) // 2)
-    evidence = Evidence(
-        pairs=pairs,
-        pair_log_odds=log_odds(pair_clues, weights),
-        score=lambda wanted: log_odds(clues.of(wanted), weights),
-        border_log_odds=sides.border_log_odds,
-        score_crossings=partial(crossing_log_odds, sides.corner_angles_rad),
-    )
-    return Matching(
-        calibration=calibration, sides=sides, weights=weights, evidence=evidence, sure_joins=believed_joins(evidence)
-    )
+
+    def evidence_by(weights: Floats, mated_share: float) -> Evidence:
+        return Evidence(
+            pairs=pairs,
+            pair_log_odds=log_odds(pair_clues, weights),
+            score=lambda wanted: log_odds(clues.of(wanted), weights),
+            border_log_odds=sides.border_log_odds,
+            score_crossings=partial(crossing_log_odds, sides.corner_angles_rad),
+            mated_share=mated_share,
+        )
+
+    # Hope that all the pieces are there. Luck may then make loose joins, but hardly a solid stretch of board.
+    evidence = evidence_by(weights, 1)
+    joins = believed_joins(evidence)
+    proven_share = _PROOF_BY_SOLID_JOINS * solid_share(joins, sides.border_log_odds)
+    if proven_share < 1:
+        luck = measure_luck(sides, weights)
+        weights = marked_down(weights, luck.overconfidence * (1 - proven_share))
+        evidence = evidence_by(weights, max(luck.mated_share, proven_share))
+        joins = believed_joins(evidence)
+    return Matching(calibration=calibration, sides=sides, weights=weights, evidence=evidence, sure_joins=joins)

@@ -1,12 +1,11 @@
 """Count a piece once, however many photos show it.
 
-Looks alone cannot tell a second sight of a piece from its twin by a die that repeats. Its company can: where two
-photos overlap, the pieces round it are the same in both; in a retake, most of the photo's pieces are; and
-a twin has a cell of its own in the finished puzzle.
+Shape alone cannot tell a second sight of a piece from its twin by a die that repeats. A pattern in the print can.
+So can its company, which is the same where two photos overlap; and a twin has a cell of its own in the puzzle.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from scipy.cluster.hierarchy import DisjointSet
 
@@ -17,8 +16,8 @@ from piecework.jigsaw.registration import Tracing, shared_sightings
 from piecework.jigsaw.sighting import Findings
 
 _SEEDS_TRIED = 3  # For each pair of photos.
-_RETAKEN_SHARE = 0.6
-_LEAST_RETAKEN = 4
+_SPARE_DIFFERENCE = 2.2
+_RETAKEN_SHARE = 0.3
 
 
 def find_repeats(findings: Sequence[Findings], lookalikes: Sequence[Lookalike]) -> dict[Key, Key]:
@@ -30,7 +29,7 @@ def find_repeats(findings: Sequence[Findings], lookalikes: Sequence[Lookalike]) 
     for (first, second), pairs in by_photos.items():
         attempts = (shared_sightings(seed, tracings[first], tracings[second]) for seed in pairs[:_SEEDS_TRIED])
         shared = next(filter(None, attempts), [])
-        shared += _moved_for_a_retake(pairs, shared, min(len(findings[each].sightings) for each in (first, second)))
+        shared += _moved(pairs, shared, min(len(findings[each].sightings) for each in (first, second)))
         links += [((first, here), (second, there)) for here, there in shared]
 
     def is_sound(key: Key) -> bool:
@@ -65,15 +64,21 @@ def find_spares(pieces: Sequence[Piece], lookalikes: Sequence[Lookalike], assemb
     spares: dict[Key, Key] = {}
     for pair in lookalikes:
         keys = pair.first.key, pair.second.key
-        if pair.is_close and {complete.get(key) for key in keys} == {False, True}:
+        if pair.difference < _SPARE_DIFFERENCE and {complete.get(key) for key in keys} == {False, True}:
             spares.setdefault(*sorted(keys, key=complete.__getitem__))
     return spares
 
 
-def _moved_for_a_retake(pairs: list[Lookalike], unmoved: list[tuple[int, int]], count: int) -> list[tuple[int, int]]:
-    """Return the other close lookalikes of two photos, if with them most of `count` sightings are shared."""
+def _moved(pairs: list[Lookalike], unmoved: list[tuple[int, int]], count: int) -> list[tuple[int, int]]:
+    """Return the lookalikes that a pattern proves to be one piece; all the close ones, if one photo is a retake."""
     links = list(unmoved)
-    for pair in pairs:
-        if pair.is_close and all(pair.first.number != here and pair.second.number != there for here, there in links):
-            links.append((pair.first.number, pair.second.number))
-    return links[len(unmoved) :] if len(links) >= max(_LEAST_RETAKEN, _RETAKEN_SHARE * count) else []
+
+    def link(candidates: Iterable[Lookalike]) -> None:
+        for pair in candidates:
+            if all(pair.first.number != here and pair.second.number != there for here, there in links):
+                links.append((pair.first.number, pair.second.number))
+
+    link(pair for pair in pairs if pair.same_print and pair.is_close)
+    if len(links) >= _RETAKEN_SHARE * count:
+        link(pair for pair in pairs if pair.is_close)
+    return links[len(unmoved) :]

@@ -18,7 +18,7 @@ _PULL_DISTANCE = 0.15
 _ON_OUTLINE = 0.04
 _FRAME_MARGIN = 0.1
 # Shares of the points that should lie on an outline.
-_PROMISING = 0.6
+_PROMISING = 0.7
 _COINCIDING = 0.7
 _SAME_PIECE = 0.35
 _LEAST_COMPANY = 0.75  # In whole outlines, beside that of the piece which was matched by its looks.
@@ -52,21 +52,23 @@ def shared_sightings(seed: Lookalike, first: Tracing, second: Tracing) -> list[t
     in_company = numbers != seed.first.number
     distances = np.abs(points_px - seed.first.sighting.centre_px) / first.side_px
     across = _seed_homography(seed)
+    whole_outline = len(seed.first.sighting.outline_px) / _POINT_STEP
+    if (in_company & second.covers(project(across, points_px))).sum() < _LEAST_COMPANY * whole_outline:
+        # With no neighbour to ask, only the same picture saved twice can be told from a twin.
+        return [(seed.first.number, seed.second.number)] if _is_unmoved(seed, first, second) else []
+
     for reach in _REACHES:
         landed_px = project(across, points_px)
         tried = np.flatnonzero((distances < reach) & second.covers(landed_px))
-        gaps_px, nearest = second.tree.query(as_xy(landed_px[tried]))
-        pulled = gaps_px < _PULL_DISTANCE * second.side_px
-        if pulled.sum() <= _PROMISING * len(tried) or pulled.sum() < 4:
+        gaps_px, nearest = map(np.asarray, second.tree.query(as_xy(landed_px[tried])))
+        pulled, company = gaps_px < _PULL_DISTANCE * second.side_px, in_company[tried]
+        if pulled[company].sum() < _PROMISING * company.sum() or pulled.sum() < 4:
             return []
-        across = _fit_homography(points_px[tried[pulled]], second.points_px[nearest[pulled]], across)
+        if company.any():
+            across = _fit_homography(points_px[tried[pulled]], second.points_px[nearest[pulled]], across)
 
-    on_outline, company = gaps_px < _ON_OUTLINE * second.side_px, in_company[tried]
-    whole_outline = len(seed.first.sighting.outline_px) / _POINT_STEP
-    if company.sum() < _LEAST_COMPANY * whole_outline:
-        # With no neighbour to ask, only the same picture saved twice can be told from a twin.
-        return [(seed.first.number, seed.second.number)] if _is_unmoved(seed, first, second) else []
-    if on_outline[company].mean() < _COINCIDING:
+    on_outline = gaps_px < _ON_OUTLINE * second.side_px
+    if on_outline[company].sum() <= _COINCIDING * company.sum():
         return []
     meetings = np.column_stack([numbers[tried], second.numbers[nearest]])[on_outline]
     pairs, counts = np.unique(meetings, axis=0, return_counts=True)

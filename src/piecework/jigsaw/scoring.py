@@ -47,9 +47,7 @@ class Clues:
 
     def __init__(self, sides: Sides) -> None:
         self.fitter = Fitter(sides)
-        deviations = sides.lab - sides.lab.mean(axis=1, keepdims=True)
-        self._lightness_variety = np.abs(deviations[..., 0]).mean(axis=1)
-        self._chroma_variety = np.linalg.norm(deviations[..., 1:], axis=-1).mean(axis=1)
+        self._variety = sides.variety
         self._blur = (1 / np.maximum(sides.sharpness, 0.3)).mean(axis=1)
 
         # What leaves each end of a side at a right angle: the piece's previous side, and its next.
@@ -69,8 +67,7 @@ class Clues:
         values = np.column_stack(
             [
                 np.abs(fits.measures[:, list(Measure)]),
-                self._lightness_variety[first] + self._lightness_variety[second],
-                self._chroma_variety[first] + self._chroma_variety[second],
+                self._variety[first] + self._variety[second],
                 np.abs(kinks_rad).mean(axis=1),
                 self._blur[first] + self._blur[second],
             ]
@@ -91,6 +88,10 @@ def log_odds(clues: Floats, weights: Floats) -> Floats:
     if_sound = clues @ weights
     if_damaged = _DAMAGE_LOG_CHANCE + _DAMAGE_TEMPERING * if_sound
     return np.asarray(np.logaddexp(np.logaddexp(if_sound, if_damaged), WORST_LOG_ODDS))
+
+
+def marked_down(weights: Floats, by_log_odds: float) -> Floats:
+    return np.append(weights[:-1], weights[-1] - by_log_odds)
 
 
 def crossing_log_odds(angles_rad: Floats, crossings: Ints) -> Floats:

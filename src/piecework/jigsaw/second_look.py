@@ -55,12 +55,13 @@ def assemble_and_look_again(
 def _suspects(evidence: Evidence, assembly: Assembly) -> list[int]:
     """Return the pieces that are in doubt, hang by one side, or fit badly on several; the worst first."""
     joins = assembly.layout.joins()
-    fits = np.zeros(4 * evidence.piece_count)
-    fits[joins] = evidence.log_odds(joins)[:, None]
-    fits = fits.reshape(-1, 4)
+    fits = np.zeros((evidence.piece_count, 4))
+    fits[joins // 4, joins % 4] = evidence.log_odds(joins)[:, None]
     good_sides = ((fits > 0) | (evidence.border_log_odds > 0).reshape(-1, 4)).sum(axis=1)
     suspects = np.flatnonzero((assembly.confidences < SURE) | (good_sides < 2) | ((fits < 0).sum(axis=1) > 1))
-    return [int(index) for index in suspects[np.argsort(fits[suspects].sum(axis=1), kind="stable")][:_MOST_SUSPECTS]]
+    # Among leftovers a piece that fits nowhere is no surprise, and other outlines would only give luck more chances.
+    most = round(_MOST_SUSPECTS * evidence.mated_share**4)
+    return [int(index) for index in suspects[np.argsort(fits[suspects].sum(axis=1), kind="stable")][:most]]
 
 
 def _redraw(survey: Survey, pieces: Sequence[Piece], suspects: list[int], progress: Progress) -> dict[int, list[Piece]]:

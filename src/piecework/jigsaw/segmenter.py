@@ -13,8 +13,8 @@ import numpy as np
 from piecework.core.arrays import Floats, Pixels
 from piecework.jigsaw.contrast import estimate_ground, network_input
 
-BEST_SIDE_PX = 76
-"""The length of a piece's side at which the network sees best. It copes with a third to 1.6 times that."""
+BEST_SIDE_PX = 68
+"""The length of a piece's side at which the network sees best. It copes with a third to 1.8 times that."""
 
 _STRIDE_PX = 32  # The network halves a picture five times.
 _TILE_PX = 1280  # Bounds the memory taken.

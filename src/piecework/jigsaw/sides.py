@@ -47,6 +47,12 @@ class Sides:
         return np.asarray(np.take_along_axis(rises, np.abs(rises).argmax(axis=1)[:, None], axis=1)[:, 0])
 
     @property
+    def variety(self) -> Floats:
+        """How far the lightness, and the chroma, stray along each side from their means."""
+        deviations = self.lab - self.lab.mean(axis=1, keepdims=True)
+        return np.stack([np.abs(deviations[..., 0]), np.linalg.norm(deviations[..., 1:], axis=-1)], -1).mean(axis=1)
+
+    @property
     def corner_angles_rad(self) -> Floats:
         """The piece's inner angle at the start of each side, between its chord and the one before."""
         chords = (self.curves[:, -1] - self.curves[:, 0]).reshape(-1, 4)

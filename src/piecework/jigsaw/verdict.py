@@ -58,7 +58,10 @@ def decide_fates(
         if key in repeats:
             return replace(fate, same_as=name_of(repeats[key]))
         if index is not None and assembly.board_numbers[index] != UNPLACED:
-            return replace(fate, placement=_placed(fate.name, source, pieces[index], index, assembly))
+            fate = replace(fate, placement=_placed(fate.name, source, pieces[index], index, assembly))
+            if sighting.flaw == "touching" and not whole:  # A piece may be hidden in it.
+                return replace(fate, problem=_problem("touching", fate.name, source, sighting, found.size_px))
+            return fate
         kind: ProblemKind = sighting.flaw or ("unreadable" if index is None else "unplaced")
         if whole and kind != "unplaced":
             return None

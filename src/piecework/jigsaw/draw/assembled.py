@@ -9,7 +9,7 @@ import numpy as np
 from piecework.core.arrays import Floats, Pixels, Points
 from piecework.core.pictures import Picture
 from piecework.core.plane import as_xy, project, similarity
-from piecework.jigsaw.draw.marks import BACKDROP, fill, stroke
+from piecework.jigsaw.draw.marks import BACKDROP, fill
 from piecework.jigsaw.draw.poses import Poses
 from piecework.jigsaw.pieces import Piece
 
@@ -66,18 +66,20 @@ def _cut_out(picture: Picture, piece: Piece, corners_px: Points, side_px: float,
     pixels = cv2.warpPerspective(picture.pixels, to_cutout, size, flags=cv2.INTER_CUBIC)
     pixels = cv2.convertScaleAbs(pixels, alpha=gain**_GAMMA_OF_LIGHTNESS)
     face = np.zeros(pixels.shape[:2], np.uint8)
-    fill(face, outline, (255,))
-    seam = face.copy()
-    stroke(seam, outline, (255,), 2 * seam_px, closed=True)
-    stroke(face, outline, (0,), 1, closed=True)
+    fill(face, outline[::2], (255,))
+    # The outermost pixels of a face have some of the ground in them.
+    seam, face = cv2.dilate(face, _disc(seam_px)), cv2.erode(face, _disc(1))
 
     # The seam takes a darkened blur of the print beside it, so that no ground shows between pieces.
-    inside = (face == 255).astype(np.float32)
-    window = (4 * seam_px + 1,) * 2
-    nearby = cv2.blur(pixels * inside[..., None], window) / np.maximum(cv2.blur(inside, window), 1e-3)[..., None]
+    nearby = cv2.blur(cv2.cvtColor(np.dstack([pixels, face]), cv2.COLOR_RGBA2mRGBA), (4 * seam_px + 1,) * 2)
+    nearby = cv2.cvtColor(cv2.cvtColor(nearby, cv2.COLOR_mRGBA2RGBA), cv2.COLOR_RGBA2RGB)
     opacity = face.astype(np.float32) / 255
     pixels = cv2.blendLinear(pixels, cv2.convertScaleAbs(nearby, alpha=_SEAM_SHADE), opacity, 1 - opacity)
     return Cutout(left, top, pixels, face, seam)
+
+
+def _disc(radius_px: int) -> Pixels:
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius_px + 1,) * 2)
 
 
 def _paste(canvas: Pixels, cutout: Cutout, mask: Pixels) -> None:

@@ -22,6 +22,7 @@ def label_photo(page: Page, fates: Sequence[Fate], several_boards: bool) -> Pixe
         centre, placement = complex(page.locate(fate.sighting.centre_px)), fate.placement
         if fate.problem:
             stroke(canvas, page.locate(fate.sighting.outline_px), RED, _LINE_WIDTH * side_px, closed=True)
+        if fate.problem and (placement is None or placement.board is None):
             lines, paper, ink = [fate.name, fate.problem.kind], RED, WHITE
         elif fate.same_as:
             lines, paper, ink = ["see", fate.same_as], INK, WHITE
