@@ -80,6 +80,14 @@ def simulate_set(name: str, folder: Path, seed: int) -> PhotoSet:
 
 def natural_picture() -> Pixels:
     """Return four of scikit-image's sample photographs as one. The segmenter was not trained on any of them."""
-    photographs = data.coffee(), data.chelsea(), data.rocket(), data.astronaut()[:320]
+    return _mosaic(data.coffee(), data.chelsea(), data.rocket(), data.astronaut()[:320])
+
+
+def detailed_picture() -> Pixels:
+    """Return the same with a tissue sample in place of the rocket, which is mostly plain sky."""
+    return _mosaic(data.coffee(), data.chelsea(), data.immunohistochemistry()[:320], data.astronaut()[:320])
+
+
+def _mosaic(*photographs: Pixels) -> Pixels:
     panels = [cv2.resize(each, PANEL_PX, interpolation=cv2.INTER_CUBIC) for each in photographs]
     return np.vstack([np.hstack(panels[:2]), np.hstack(panels[2:])])

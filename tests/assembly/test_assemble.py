@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from piecework.assembly.assemble import assemble
+from piecework.assembly.assemble import Search, assemble
 from piecework.assembly.beliefs import believed_joins
 from piecework.assembly.boards import UNPLACED, Board
 from piecework.assembly.evidence import Evidence, best_rivals, ranks
@@ -107,7 +107,7 @@ def test_a_piece_that_fits_on_one_side_only_takes_the_last_hole_in_doubt():
 
 def test_no_board_outgrows_a_given_grid():
     truth = true_layout(4, 6)
-    boards = assemble(evidence_from(noisy_table(truth, 7), truth), grid=(4, 3)).boards
+    boards = assemble(evidence_from(noisy_table(truth, 7), truth), Search(grid=(4, 3))).boards
     assert all(min(board.rows, board.cols) <= 3 and max(board.rows, board.cols) <= 4 for board in boards)
     assert boards[0].pieces > 6
 
@@ -140,13 +140,13 @@ def test_support_is_the_cheapest_tear():
 @pytest.mark.parametrize("shape", [(2, 2), (2, 5), (3, 3), (6, 8)])
 def test_border_first_solves(shape):
     truth = true_layout(*shape)
-    assembly = assemble(evidence_from(noisy_table(truth, 6), truth), strategy="border-first")
+    assembly = assemble(evidence_from(noisy_table(truth, 6), truth), Search(strategy="border-first"))
     assert joins_of(assembly.layout) == joins_of(truth)
 
 
 def test_border_first_out_of_time_claims_nothing():
     truth = true_layout(6, 8)
-    assembly = assemble(evidence_from(noisy_table(truth, 6), truth), strategy="border-first", time_limit_s=1e-9)
+    assembly = assemble(evidence_from(noisy_table(truth, 6), truth), Search(strategy="border-first", time_limit_s=1e-9))
     assert assembly.boards == ()
 
 

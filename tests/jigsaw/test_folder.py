@@ -20,7 +20,8 @@ def solved(table, tmp_path_factory):
 
 
 def contents(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    files = (path for path in folder.rglob("*") if path.is_file() and path.parent.name != "cache")
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 def test_the_folder_holds_the_photos_the_record_and_the_results(solved, table):
@@ -29,12 +30,12 @@ def test_the_folder_holds_the_photos_the_record_and_the_results(solved, table):
     assert set(files) == {
         *(f"{start}{stem}.jpg" for start in per_photo for stem in ("A-simulated_01", "B-simulated_02")),
         *("explain/3-scores.jpg", "explain/4-joins.jpg", "explain/5-confidence.jpg"),
-        *("assembled.jpg", "puzzle.json", "solution.json"),
+        *("assembled.jpg", "guide.html", "puzzle.json", "solution.json"),
     }
     assert files["photos/B-simulated_02.jpg"] == table.photos[1].read_bytes()
     solution = json.loads(files["solution.json"])
     assert (solution["format"], solution["status"]) == (1, "solved")
-    assert set(solution["pieces"][0]) == {"name", "source", "x", "y", "board", "row", "col", "turn_deg", "confidence"}
+    assert set(solution["pieces"][0]) >= {"name", "source", "x", "y", "board", "row", "col", "turn_deg", "confidence"}
 
 
 def test_the_assembled_picture_is_the_picture_that_was_cut(solved, landscape):

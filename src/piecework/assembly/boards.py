@@ -6,12 +6,15 @@ import numpy as np
 from scipy.special import expit
 
 from piecework.assembly.evidence import Evidence
-from piecework.assembly.exchanges import find_exchanges
+from piecework.assembly.exchanges import Exchanges, find_exchanges
 from piecework.assembly.layout import NO_SIDE, Layout
 from piecework.assembly.support import join_support
 from piecework.core.arrays import Floats, Ints
 
 UNPLACED = -1
+
+SURE = 0.9
+"""The confidence from which a piece is believed."""
 
 _CAUTION = 0.6  # Real scores have heavier tails than their model, so a margin over luck counts for less.
 
@@ -35,6 +38,12 @@ class Assembly:
     cells: Ints  # (pieces, 2), from each board's top left.
     turns: Ints  # (pieces,): side k faces direction (k + turn) % 4, which is up, right, down or left.
     confidences: Floats  # (pieces,): the chance that the piece has the right neighbours.
+    runners_up: tuple[tuple[int, ...], ...]  # The pieces that would next best take each piece's cell, the best first.
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether every board is complete, and every piece is placed and believed."""
+        return all(board.complete for board in self.boards) and bool((self.confidences >= SURE).all())
 
     @property
     def layout(self) -> Layout:
@@ -75,16 +84,27 @@ def number_boards(layout: Layout, evidence: Evidence) -> Assembly:
         cells[members] -= cells[members].min(axis=0)
         rows, cols = (cells[members].max(axis=0) + 1).tolist()
         boards.append(Board(rows, cols, int(sizes[group]), framed=bool((borders[group] > 0).all())))
+    exchanges = find_exchanges(layout, evidence)
     return Assembly(
         boards=tuple(boards),
         board_numbers=numbers,
         cells=cells,
         turns=layout.turns,
-        confidences=np.where(numbers == UNPLACED, 0, _confidences(layout, evidence)),
+        confidences=np.where(numbers == UNPLACED, 0, _confidences(layout, evidence, exchanges)),
+        runners_up=_runners_up(exchanges, evidence.piece_count),
     )
 
 
-def _confidences(layout: Layout, evidence: Evidence) -> Floats:
+def _runners_up(exchanges: Exchanges, piece_count: int) -> tuple[tuple[int, ...], ...]:
+    rivals: list[list[int]] = [[] for _ in range(piece_count)]
+    for index in np.argsort(-exchanges.gains, kind="stable"):
+        holder, challenger = int(exchanges.holders[index]), int(exchanges.challengers[index])
+        if challenger not in (holder, *rivals[holder]):
+            rivals[holder].append(challenger)
+    return tuple(map(tuple, rivals))
+
+
+def _confidences(layout: Layout, evidence: Evidence, exchanges: Exchanges) -> Floats:
     """Multiply the chances that a piece's weakest join holds, and that neither it nor a neighbour has a double."""
     mates = layout.mates()
     joins, support = join_support(layout, evidence)
@@ -92,7 +112,6 @@ def _confidences(layout: Layout, evidence: Evidence) -> Floats:
     weakest = np.full(evidence.piece_count, np.inf)
     np.minimum.at(weakest, joins // 4, support[:, None] - max(evidence.chance_level(open_sides), 0))
 
-    exchanges = find_exchanges(layout, evidence)
     leads = np.full(evidence.piece_count, np.inf)
     np.minimum.at(leads, np.stack([exchanges.holders, exchanges.challengers]), -exchanges.gains[None].repeat(2, axis=0))
     neighbours_leads = np.where(mates == NO_SIDE, np.inf, leads[mates // 4]).reshape(-1, 4).min(axis=1)

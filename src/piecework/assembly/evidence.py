@@ -1,13 +1,17 @@
 """What assembly is told about the pieces. Side k of piece p has index 4p + k, and k runs clockwise."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from piecework.core.arrays import Floats, Ints
+from piecework.core.arrays import Bools, Floats, Ints
 
 _MATED_SHARE_RANGE = (0.1, 0.9)
+
+
+def _no_pairs() -> Ints:
+    return np.empty((0, 2), int)
 
 
 def _no_opinion(crossings: Ints) -> Floats:
@@ -25,6 +29,8 @@ class Evidence:
     # The log-odds that four corners meet, beyond what their joins say. A corner is named by the side that it starts.
     score_crossings: Callable[[Ints], Floats] = _no_opinion
     mated_share: float = 1.0  # Of the sides that are not on a border, those whose mate is thought to be present.
+    pinned: Ints = field(default_factory=_no_pairs)  # Joins that must be made...
+    forbidden: Ints = field(default_factory=_no_pairs)  # ...and joins that must not.
 
     @property
     def piece_count(self) -> int:
@@ -47,6 +53,20 @@ class Evidence:
         side_count = len(self.border_log_odds)
         keys, places = np.unique(pairs.min(axis=1) * side_count + pairs.max(axis=1), return_inverse=True)
         return self.score(np.column_stack(np.divmod(keys, side_count)))[places]
+
+    def with_bonus(self, bonus: Callable[[Ints], Floats], suggested: Ints | None = None) -> "Evidence":
+        """Return the evidence with more log-odds added to every pair, and some more pairs among the likely mates."""
+        added = np.unique(np.sort(_no_pairs() if suggested is None else suggested, axis=1), axis=0)
+        added = added[~is_among(added, self.pairs)]
+        pairs = np.concatenate([self.pairs, added])
+        log_odds = np.append(self.pair_log_odds, self.log_odds(added)) + bonus(pairs)
+        return replace(self, pairs=pairs, pair_log_odds=log_odds, score=lambda each: self.score(each) + bonus(each))
+
+
+def is_among(pairs: Ints, others: Ints) -> Bools:
+    """Tell which pairs are among some others, in either order."""
+    keys, other_keys = (np.minimum(*each.T) << 32 | np.maximum(*each.T) for each in (pairs, others))
+    return np.isin(keys, other_keys)
 
 
 def next_side(sides: Ints, steps: int | Ints = 1) -> Ints:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from piecework.assembly.evidence import Evidence, ranks
+from piecework.assembly.evidence import Evidence, is_among, ranks
 from piecework.assembly.layout import NO_SIDE, STEPS, Layout
 from piecework.core.arrays import Floats, Ints
 
@@ -91,7 +91,7 @@ def place_last_pieces(layout: Layout, evidence: Evidence) -> Layout:
     result.groups[loose[placed]] = board
     result.cells[loose[placed]] = holes[filled]
     result.turns[loose[placed]] = fits[filled, placed].argmax(axis=1)
-    return result
+    return layout if is_among(result.joins(), evidence.forbidden).any() else result
 
 
 def _challenges(layout: Layout, evidence: Evidence) -> tuple[Ints, Ints, Ints]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from piecework.assembly.evidence import Evidence
+from piecework.assembly.evidence import Evidence, is_among
 from piecework.assembly.layout import STEPS, Layout
 from piecework.core.arrays import Floats, Ints
 from piecework.core.jit import kernel
@@ -36,6 +36,7 @@ class Groups:
         self._next_member = np.full(count, _EMPTY)
         self._reaches = np.zeros((count, 4), np.int64)
         self._borders = evidence.border_log_odds.reshape(count, 4).astype(np.float64)
+        self._forbidden = evidence.forbidden
         self._limits = np.array(sorted(grid) if grid else (_UNLIMITED, _UNLIMITED))
 
     def oriented(self, joins: Ints) -> Ints:
@@ -57,6 +58,8 @@ class Groups:
         contacts = np.empty((int((2 * self.sizes[moves[:, 1]] + 2).sum()), 3), np.int64)
         members = (self._next_member, self.layout.cells, self.layout.turns)
         count = _find_contacts(moves, *members, self._reaches, gains, contacts)
+        if len(self._forbidden):
+            gains[contacts[:count, 2][is_among(contacts[:count, :2], self._forbidden)]] = -np.inf
         return Trials(contacts[:count, :2], contacts[:count, 2], gains)
 
     def merge(self, move: Ints) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from piecework.assembly.evidence import Evidence, best_rivals, ranks
+from piecework.assembly.evidence import Evidence, best_rivals, is_among, ranks
 from piecework.assembly.groups import Groups
 from piecework.assembly.layout import NO_SIDE, cell_keys
 from piecework.core.arrays import Floats, Ints
@@ -42,14 +42,10 @@ def merge_groups(groups: Groups, evidence: Evidence, on_round: Callable[[], None
         merged = sum(_merge_if_still_good(groups, evidence, joins[index], gains[index]) for index in chosen)
 
         # Groups only grow, so those that collide now always will.
-        collided = np.isin(_pair_keys(pairs), _pair_keys(joins[np.isinf(gains)]))
+        collided = is_among(pairs, joins[np.isinf(gains)])
         pairs, log_odds = pairs[~collided], log_odds[~collided]
         if not merged and not collided.any():
             return
-
-
-def _pair_keys(pairs: Ints) -> Ints:
-    return np.asarray(pairs.min(axis=1) << 32 | pairs.max(axis=1))
 
 
 def _likely_joins(groups: Groups, pairs: Ints, log_odds: Floats) -> Ints:

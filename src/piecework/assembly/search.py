@@ -31,6 +31,7 @@ def merge_and_mend(
 
     def grow_from(settled: Ints) -> Layout:
         remaining, groups = _given(evidence, settled), Groups(evidence, grid)
+        groups.join_all(evidence.pinned)
         groups.join_all(settled)
         groups.join_all(believed_joins(remaining))
         merge_groups(groups, remaining, lambda: progress(_STAGE, int(groups.layout.group_sizes.max()), count))
@@ -41,7 +42,7 @@ def merge_and_mend(
         of_joins = (evidence.log_odds(layout.joins()) - chance / 2).sum()
         return float(of_joins + evidence.score_crossings(closed_crossings(layout)).sum() + np.maximum(borders, 0).sum())
 
-    best, failures = grow_from(np.empty((0, 2), int)), 0
+    best, failures = grow_from(evidence.pinned), 0
     for _ in range(_MOST_ATTEMPTS):
         joins, support = join_support(best, evidence)
         flawless = best.group_sizes.min() == count and support.min(initial=np.inf) > chance + _TEAR_BELOW[0]

@@ -3,12 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from piecework.assembly.boards import Board
+from piecework.assembly.boards import SURE, Board
 
 SOLUTION_FORMAT = 1
-
-SURE = 0.9
-"""The confidence from which a piece is believed."""
 
 Status = Literal["solved", "partial"]
 ProblemKind = Literal[
@@ -21,7 +18,18 @@ ProblemKind = Literal[
     "not four-sided",
     "off the ground",
     "unplaced",
+    "wrong box",
+    "unused correction",
 ]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BoxPlace:
+    """Where a piece is on the box picture."""
+
+    x: float  # In the pixels of that file, after EXIF rotation.
+    y: float
+    confidence: float
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,6 +45,8 @@ class Placement:
     col: int | None
     turn_deg: float  # Clockwise, from how the piece lies to how it sits on the board.
     confidence: float  # The chance that the piece has the right neighbours.
+    runners_up: tuple[str, ...] = ()  # For a doubtful piece: the others that might take its cell, the likeliest first.
+    on_box: BoxPlace | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
@@ -9,31 +10,38 @@ import click
 
 from piecework.assembly.strategies import DEFAULT_TIME_LIMIT_S, Strategy
 from piecework.cli.exits import Exit
+from piecework.cli.options import PATH, grid_option, json_option, seed_option
 from piecework.cli.terminal import progress_bars, show, tell
 
 if TYPE_CHECKING:
     from piecework.jigsaw import Solution
 
-_PATH = click.Path(path_type=Path, readable=False)  # The library says what is wrong with a path, and the remedy.
-_seed_option = click.option(
-    "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="The same input and seed give the same result."
-)
 _explain_option = click.option("--explain", is_flag=True, help="Also write numbered pictures of each stage.")
 
 
-def _parse_grid(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    match = re.fullmatch(r"\s*0*([1-9]\d{0,5})\s*[xX*,\N{MULTIPLICATION SIGN}]\s*0*([1-9]\d{0,5})\s*", text)
-    if not match:
-        raise click.BadParameter(f"{text!r} is not a grid. Give rows and columns, such as 25x40.")
-    return int(match[1]), int(match[2])
+def _parse_pairs(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> list[tuple[str, str]]:
+    pairs = []
+    for text in texts:
+        match = re.fullmatch(r"\s*([A-Za-z]+\d+)\s*[:,\s-]\s*([A-Za-z]+\d+)\s*", text)
+        if not match:
+            raise click.BadParameter(f"{text!r} is not two pieces. Give their names, such as A7:F12.")
+        pairs.append((match[1], match[2]))
+    return pairs
+
+
+_pairs_option = partial(click.option, multiple=True, callback=_parse_pairs, metavar="A:B")
 
 
 @click.command()
-@click.argument("photos", nargs=-1, required=True, type=_PATH, metavar="PHOTO_OR_FOLDER...")
-@click.option("-o", "--output", type=_PATH, metavar="DIR", help="The puzzle's folder.  [default: NAME-solved]")
-@click.option("--grid", callback=_parse_grid, metavar="ROWSxCOLS", help="The puzzle's size, if you know it.")
+@click.argument("photos", nargs=-1, type=PATH, metavar="PHOTO_OR_FOLDER...")
+@click.option("-o", "--output", type=PATH, metavar="DIR", help="The puzzle's folder.  [default: NAME-solved]")
+@click.option("--box", type=PATH, metavar="PICTURE", help="The picture on the box: a scan, or a photo of the lid.")
+@grid_option
+@click.option("--in", "folder", type=PATH, metavar="DIR", help="Solve this puzzle again, with any photos given added.")
+@_pairs_option("--fits", help="With --in: these two pieces are neighbours.")
+@_pairs_option("--not-fits", help="With --in: these two are not.")
+@_pairs_option("--forget", help="With --in: withdraw what was said of these two.")
+@click.option("--drop", multiple=True, metavar="LETTER", help="With --in: stop using this photo.")
 @click.option(
     "--strategy", type=click.Choice(get_args(Strategy)), default="merge", show_default=True, help="How to assemble."
 )
@@ -46,13 +54,19 @@ def _parse_grid(_context: click.Context, _option: click.Parameter, text: str | N
     metavar="SECONDS",
     help="For the border-first search.",
 )
-@_seed_option
+@seed_option
 @_explain_option
-@click.option("--json", "as_json", is_flag=True, help="Print solution.json in place of the summary.")
+@json_option
 def solve(
     photos: tuple[Path, ...],
     output: Path | None,
+    box: Path | None,
     grid: tuple[int, int] | None,
+    folder: Path | None,
+    fits: list[tuple[str, str]],
+    not_fits: list[tuple[str, str]],
+    forget: list[tuple[str, str]],
+    drop: tuple[str, ...],
     strategy: Strategy,
     time_limit_s: float,
     seed: int,
@@ -61,15 +75,24 @@ def solve(
 ) -> Exit:
     """Solve a jigsaw from photos of its loose pieces.
 
-    Lay the pieces apart on a plain ground, all the same side up, and photograph each of them once.
+    Lay the pieces apart on a plain ground, all the same side up, and photograph every one of them.
     """
+    if folder and output:
+        raise click.UsageError("With --in, the results go into that folder. Leave out -o.")
+    if not folder and (fits or not_fits or forget or drop):
+        raise click.UsageError("Corrections need the puzzle's folder. Add --in DIR.")
+    if not folder and not photos:
+        raise click.UsageError("Name the photos, or a folder of them.")
     from piecework import jigsaw
 
-    output = output or Path(f"{photos[0].resolve().stem}-solved")
+    if folder:
+        run = partial(jigsaw.solve_again, folder, photos, fits=fits, not_fits=not_fits, forget=forget, drop=drop)
+    else:
+        folder = output or Path(f"{photos[0].resolve().stem}-solved")
+        run = partial(jigsaw.solve, photos, output=folder)
     with progress_bars() as progress:
-        solution = jigsaw.solve(
-            photos,
-            output=output,
+        solution = run(
+            box=box,
             grid=grid,
             strategy=strategy,
             time_limit_s=time_limit_s,
@@ -77,14 +100,14 @@ def solve(
             explain=explain,
             progress=progress,
         )
-    return _conclude(solution, output, explain, as_json)
+    return _conclude(solution, folder, explain, as_json)
 
 
 @click.command()
-@click.option("--picture", type=_PATH, metavar="FILE", help="Make the puzzle from this picture, not a painted one.")
+@click.option("--picture", type=PATH, metavar="FILE", help="Make the puzzle from this picture, not a painted one.")
 @click.option("--pieces", type=click.IntRange(4, 3000), default=150, show_default=True, help="About how many.")
-@click.option("-o", "--output", type=_PATH, metavar="DIR", help="The puzzle's folder.  [default: piecework-demo]")
-@_seed_option
+@click.option("-o", "--output", type=PATH, metavar="DIR", help="The puzzle's folder.  [default: piecework-demo]")
+@seed_option
 @_explain_option
 def demo(picture: Path | None, pieces: int, output: Path | None, seed: int, explain: bool) -> Exit:
     """Simulate photos of a puzzle's loose pieces, and solve them."""

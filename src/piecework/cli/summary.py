@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from piecework.assembly.solution import SURE
+from piecework.assembly.boards import SURE
+from piecework.cli.terminal import counted
 from piecework.jigsaw import Board, Solution
 from piecework.jigsaw import folder as names
 
@@ -12,34 +13,34 @@ _MOST_NAMES = 12
 
 def summary(solution: Solution, folder: Path, explained: bool) -> list[str]:
     photo_count = len({piece.source for piece in solution.pieces})
+    on_box = sum(piece.on_box is not None for piece in solution.pieces)
     heading = "Solved" if solution.status == "solved" else "Partly solved" if solution.boards else "Not solved"
     return [
-        f"{heading}: {_count(len(solution.pieces), 'piece')} found in {_count(photo_count, 'photo')}.",
+        f"{heading}: {counted(len(solution.pieces), 'piece')} found in {counted(photo_count, 'photo')}.",
         f"  Grid       {_grid(solution.boards)}",
         f"  How sure   {_sureness(solution)}",
+        *[f"  On the box {on_box} of {len(solution.pieces)} found on it"] * bool(on_box),
         *_problems(solution),
         "",
+        f"  The guide             {folder / names.GUIDE}",
         f"  The picture           {folder / names.ASSEMBLED}",
-        f"  Where each piece goes {folder / names.LABELLED}",
+        *[f"  On the box picture    {folder / names.ON_BOX}"] * bool(on_box),
+        f"  Labelled photos       {folder / names.LABELLED}",
         f"  For programs          {folder / names.SOLUTION}",
         *[f"  Each stage            {folder / names.EXPLAINED}"] * explained,
     ]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _grid(boards: tuple[Board, ...]) -> str:
     if not boards:
         return "none: no two pieces fit together"
     largest = boards[0]
-    text = f"{_count(largest.rows, 'row')} by {_count(largest.cols, 'column')}"
+    text = f"{counted(largest.rows, 'row')} by {counted(largest.cols, 'column')}"
     if not largest.framed:
         text += " so far: the border is not closed"
     elif not largest.complete:
-        text += f", with {_count(largest.rows * largest.cols - largest.pieces, 'empty cell')}"
-    return text + (f"; and {_count(len(boards) - 1, 'separate group')}" if len(boards) > 1 else "")
+        text += f", with {counted(largest.rows * largest.cols - largest.pieces, 'empty cell')}"
+    return text + (f"; and {counted(len(boards) - 1, 'separate group')}" if len(boards) > 1 else "")
 
 
 def _sureness(solution: Solution) -> str:

@@ -23,6 +23,10 @@ def tell(*lines: str) -> None:
         click.echo(_printable(line, sys.stderr.encoding), err=True)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
     """Show a bar for each stage on a terminal, and a line for each stage anywhere else."""

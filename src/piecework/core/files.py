@@ -29,6 +29,10 @@ def to_json(value: object) -> str:
     return json.dumps(msgspec.to_builtins(value), indent=1) + "\n"
 
 
+def to_json_line(value: object) -> str:
+    return json.dumps(msgspec.to_builtins(value), separators=(",", ":"))
+
+
 def write_json(path: Path, value: object) -> None:
     write_bytes(path, to_json(value).encode())
 

@@ -15,7 +15,8 @@ import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from piecework.core.arrays import Floats, Pixels
-from piecework.core.errors import InputError, PictureError, reason
+from piecework.core.errors import InputError, OutputError, PictureError, reason
+from piecework.core.files import write_bytes
 from piecework.core.limits import MAX_PICTURE_PIXELS
 
 _SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".heic", ".heif", ".hif", ".webp", ".tif", ".tiff", ".bmp"}
@@ -102,6 +103,13 @@ def encode_picture(pixels: Pixels, suffix: str, quality: int = _JPEG_QUALITY) ->
     encoded = io.BytesIO()
     Image.fromarray(pixels).save(encoded, Image.registered_extensions()[suffix.lower()], quality=quality)
     return encoded.getvalue()
+
+
+def write_picture(path: Path, pixels: Pixels) -> None:
+    """Write a picture in the format that its suffix names."""
+    if path.suffix.lower() not in _SUFFIXES:
+        raise OutputError(f"{path}: the suffix names no picture format. End the name with .jpg or .png.")
+    write_bytes(path, encode_picture(pixels, path.suffix))
 
 
 def find_pictures(paths: Iterable[Path]) -> list[Path]:

@@ -78,3 +78,15 @@ def fit_similarity(here: Points, there: Points) -> Floats:
 def outward_normals(outline: Points) -> Points:
     """Return the unit normals of clockwise outlines on the last axis."""
     return -1j * unit(np.roll(outline, -1, axis=-1) - np.roll(outline, 1, axis=-1))
+
+
+def tilt_homography(tilt: Floats) -> Floats:
+    """Return the homography of two stretches and two perspective terms, which is the identity when all are zero."""
+    upright_stretch, diagonal_stretch, recede_x, recede_y = tilt
+    return np.array(
+        [
+            [1 + upright_stretch, diagonal_stretch, 0],
+            [diagonal_stretch, 1 - upright_stretch, 0],
+            [recede_x, recede_y, 1],
+        ]
+    )

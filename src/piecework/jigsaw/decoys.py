@@ -50,9 +50,5 @@ def measure_luck(sides: Sides, weights: Floats) -> Luck:
 
 def _mirrored(sides: Sides) -> Sides:
     order = np.arange(len(sides)).reshape(-1, 4)[:, ::-1].ravel()
-    return replace(
-        sides,
-        curves=sides.curves[order, ::-1].conj(),
-        lab=sides.lab[order, ::-1],
-        sharpness=sides.sharpness[order, ::-1],
-    )
+    backwards = sides.of(order).backwards()
+    return replace(backwards, curves=backwards.curves.conj())

@@ -8,7 +8,8 @@ import numpy as np
 from piecework.core.arrays import Floats, Points
 from piecework.core.pictures import Picture
 from piecework.core.plane import area, as_xy, magnification, project, similarity
-from piecework.jigsaw.outlines import Blob, distance_to, planes_from_alpha, sample, trace_blobs
+from piecework.jigsaw.outlines import Blob, planes_from_alpha, sample, trace_blobs
+from piecework.jigsaw.parting import distance_to
 from piecework.jigsaw.perspective import undo_tilt
 from piecework.jigsaw.segmenter import BEST_SIDE_PX, segment
 from piecework.jigsaw.sighting import Findings, Flaw, Sighting, describe, for_colours

@@ -1,7 +1,7 @@
 """Find pieces that have one shape and one print."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -49,7 +49,7 @@ def find_lookalikes(pieces: Sequence[Piece]) -> list[Lookalike]:
     if len({piece.photo for piece in pieces}) < 2:
         return []
     sides = split_sides(pieces)
-    seconds, firsts, turns = _rough_lookalikes(sides).T
+    seconds, turns, firsts = _rough_lookalikes(sides).T
     means = _mean_measures(sides, firsts, seconds, turns)
     scatters = means[:, Measure.LIGHTNESS_SCATTER] + means[:, Measure.CHROMA_SCATTER]
     of_shape = np.sqrt(means[:, Measure.MEAN_GAP] / _TYPICAL_GAP * means[:, Measure.CORNER_GAP] / _TYPICAL_CORNER_GAP)
@@ -63,28 +63,32 @@ def find_lookalikes(pieces: Sequence[Piece]) -> list[Lookalike]:
     ]
 
 
-def _rough_lookalikes(sides: Sides) -> Ints:
-    """Return rows of a piece, one that it resembles from an earlier photo, and the turn between them."""
-    photos = sides.photos[::4]
-    shapes = coarse_shapes(sides.curves.reshape(len(photos), -1))
-    colours = coarse_colours(sides.lab.reshape(len(photos), -1, 3))
-    rows, count = [], min(_TRIED_PER_TURN, len(photos))
+def rough_differences(pieces: Sides, others: Sides) -> Floats:
+    """Return an array by piece, turn and other piece. Two sights of one piece mostly differ by less than one."""
+    shapes, other_shapes = (coarse_shapes(each.curves.reshape(len(each) // 4, -1)) for each in (pieces, others))
+    colours, other_colours = (coarse_colours(each.lab.reshape(len(each) // 4, -1, 3)) for each in (pieces, others))
+    differences = np.empty((len(shapes), 4, len(other_shapes)), np.float32)
     for turn in range(4):
         turned_shapes, turned_colours = (np.roll(each, -turn * each.shape[1] // 4, 1) for each in (shapes, colours))
-        for start in range(0, len(photos), _BLOCK_PIECES):
-            block = slice(start, start + _BLOCK_PIECES)
-            costs = shape_costs(turned_shapes[block], shapes) / _ROUGH_SHAPE**2
-            costs += colour_costs(turned_colours[block], colours) / _ROUGH_COLOUR**2
-            costs[photos[block, None] <= photos] = np.inf
-            limits = np.minimum(np.partition(costs, count - 1, axis=1)[:, count - 1 : count], 2)
-            later, earlier = np.nonzero(costs <= limits)
-            rows.append(np.column_stack([start + later, earlier, np.full_like(later, turn)]))
+        differences[:, turn] = shape_costs(turned_shapes, other_shapes) / _ROUGH_SHAPE**2
+        differences[:, turn] += colour_costs(turned_colours, other_colours) / _ROUGH_COLOUR**2
+    return differences / 2
+
+
+def _rough_lookalikes(sides: Sides) -> Ints:
+    """Return rows of a piece, a turn, and a piece from an earlier photo that it then resembles."""
+    rows, count = [], min(_TRIED_PER_TURN, len(sides) // 4)
+    for start in range(0, len(sides), 4 * _BLOCK_PIECES):
+        block = sides.of(np.arange(start, min(start + 4 * _BLOCK_PIECES, len(sides))))
+        is_earlier = sides.photos[::4] < block.photos[::4, None, None]
+        differences = np.where(is_earlier, rough_differences(block, sides), np.inf)
+        limits = np.minimum(np.partition(differences, count - 1)[..., count - 1 : count], 1)
+        rows.append(np.argwhere(differences <= limits) + np.array([start // 4, 0, 0]))
     return np.concatenate(rows)
 
 
 def _mean_measures(sides: Sides, firsts: Ints, seconds: Ints, turns: Ints) -> Floats:
-    # A side walked backwards is its own perfect mate.
-    both_ways = sides.joined(replace(sides, curves=sides.curves[:, ::-1], lab=sides.lab[:, ::-1]))
+    both_ways = sides.joined(sides.backwards())
     first_sides = 4 * firsts[:, None] + np.arange(4)
     second_sides = len(sides) + 4 * seconds[:, None] + (np.arange(4) + turns[:, None]) % 4
     measures = Fitter(both_ways).fit(np.column_stack([first_sides.ravel(), second_sides.ravel()])).measures

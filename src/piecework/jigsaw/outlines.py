@@ -1,6 +1,6 @@
 """Trace each piece in the segmenter's planes, to a fraction of a pixel."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,18 +8,17 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from piecework.core.arrays import Bools, Floats, Ints, Pixels, Points
+from piecework.core.arrays import Floats, Pixels, Points
 from piecework.core.plane import area, from_xy, outward_normals, resample_loop
 from piecework.jigsaw.corners import Corners, find_corners
+from piecework.jigsaw.parting import distance_to, forced_partings, rooms_px
 
 OUTLINE_POINTS = 384
 
 _LEAST_CORE_PX2 = 150
-_SCRAP_CORE = 0.35  # In typical cores, as are the next three.
+_SCRAP_CORE = 0.35  # In typical cores, as are the next two.
 _ONE_PIECE_CORE = 1.4
 _LARGE_PIECE = 1.8
-_WORN_SCRAP_CORE = 0.2
-_PINCH_WEARS = (0.02, 0.045, 0.08, 0.11, 0.14)  # In sides.
 _MARGIN_PX = 4
 _LOG_ODDS_PER_PX = 2
 _ZOOM = 2
@@ -80,50 +79,30 @@ def trace_blobs(planes: Floats, at_most: int | None = None) -> list[Blob]:
         left, top = np.maximum(boxes[label, :2] - _MARGIN_PX, 0)
         right, bottom = boxes[label, :2] + boxes[label, 2:4] + _MARGIN_PX
         window = np.s_[top:bottom, left:right]
-        own_face, own_cores = faces[window] == label, np.where(faces[window] == label, cores[window], 0)
-        foreign = (faces[window] != 0) & ~own_face
-        trace_rooms = partial(_trace_rooms, face[window], complex(left, top), face.shape)
+        own_face, origin_px = faces[window] == label, complex(left, top)
+        own_cores = np.where(own_face, cores[window], 0)
+        trace_rooms = partial(_trace_rooms, face[window], origin_px, face.shape)
 
         # A bold line in the print can part one piece's core, so only cores of a piece's size part a face.
         several = core_areas[solid[face_of_core[solid] == label]].sum() > _ONE_PIECE_CORE * typical
-        parted = _rooms_px(own_cores, own_face, _SCRAP_CORE * typical) if several else []
-        found = trace_rooms(parted or [np.where(foreign, -1, np.inf)])
-        if any(blob.area_px2 > (_LARGE_PIECE if blob.is_piece else 1) * typical for blob in found):
-            found = _part_at_pinches(found, own_cores > 0, own_face, typical, trace_rooms)
+        parted = rooms_px(own_cores, own_face, _SCRAP_CORE * typical) if several else []
+        found = trace_rooms(parted or [np.where(own_face | (faces[window] == 0), np.inf, -1)])
+        clumps = [blob for blob in found if blob.area_px2 > (_LARGE_PIECE if blob.is_piece else 1) * typical]
+        if clumps:
+            ways = forced_partings(own_cores > 0, own_face, clumps[0].outline_px - origin_px, typical)
+            found = _with_more_pieces(found, (trace_rooms(way) for way in ways if len(way) > len(found)))
         blobs += found
     return blobs
 
 
-def _part_at_pinches(
-    unparted: list[Blob],
-    core: Bools,
-    face: Bools,
-    typical_px2: float,
-    trace_rooms: Callable[[list[Floats]], list[Blob]],
-) -> list[Blob]:
-    """Where two corners meet, the cores run together. Wear them down, if that makes more pieces come out."""
-    depth_px = distance_to(~core)
-    for wear in _PINCH_WEARS:
-        worn = (depth_px > wear * np.sqrt(typical_px2)).astype(np.uint8)
-        rooms_px = _rooms_px(cv2.connectedComponents(worn, connectivity=4)[1], face, _WORN_SCRAP_CORE * typical_px2)
-        blobs = trace_rooms(rooms_px) if len(rooms_px) > len(unparted) else []
-        if sum(blob.is_piece for blob in blobs) > sum(blob.is_piece for blob in unparted):
-            return blobs
-    return unparted
+def _with_more_pieces(blobs: list[Blob], alternatives: Iterable[list[Blob]]) -> list[Blob]:
+    """Return the first alternative in which more of the blobs look like pieces, if there is one."""
+    count = sum(blob.is_piece for blob in blobs)
+    return next((others for others in alternatives if sum(blob.is_piece for blob in others) > count), blobs)
 
 
-def _rooms_px(cores: Ints, face: Bools, least_core_px2: float) -> list[Floats]:
-    """Share a face among its large cores, if it has several: how much nearer each pixel is to one than to the rest."""
-    large = 1 + np.flatnonzero(np.bincount(cores.ravel())[1:] > least_core_px2)
-    if len(large) < 2:
-        return []
-    near_face = distance_to(face) < _MARGIN_PX
-    leads_px = (distance_to(np.isin(cores, large[large != own])) - distance_to(cores == own) for own in large)
-    return [np.where(near_face, lead_px, -1) for lead_px in leads_px]
-
-
-def _trace_rooms(face: Floats, origin_px: complex, frame_shape: tuple[int, ...], rooms_px: list[Floats]) -> list[Blob]:
-    blobs = (trace(np.minimum(face, _LOG_ODDS_PER_PX * room_px), origin_px, frame_shape) for room_px in rooms_px)
+def _trace_rooms(face: Floats, origin_px: complex, frame_shape: tuple[int, ...], rooms: list[Floats]) -> list[Blob]:
+    blobs = (trace(np.minimum(face, _LOG_ODDS_PER_PX * room_px), origin_px, frame_shape) for room_px in rooms)
     return [blob for blob in blobs if blob is not None]
 
 
@@ -161,10 +140,6 @@ def sample(plane: Floats, points_px: Points) -> Floats:
     """Return a picture's values between its pixels, at a 2-D array of points."""
     x, y = points_px.real.astype(np.float32), points_px.imag.astype(np.float32)
     return cv2.remap(plane, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-
-
-def distance_to(region: Bools) -> Floats:
-    return cv2.distanceTransform((~region).astype(np.uint8), cv2.DIST_L2, 3)
 
 
 def _smooth(outline: Points) -> Points:

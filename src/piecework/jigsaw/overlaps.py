@@ -5,7 +5,7 @@ So can its company, which is the same where two photos overlap; and a twin has a
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from scipy.cluster.hierarchy import DisjointSet
 
@@ -20,7 +20,9 @@ _SPARE_DIFFERENCE = 2.2
 _RETAKEN_SHARE = 0.3
 
 
-def find_repeats(findings: Sequence[Findings], lookalikes: Sequence[Lookalike]) -> dict[Key, Key]:
+def find_repeats(
+    findings: Sequence[Findings], batches: Sequence[int], lookalikes: Sequence[Lookalike]
+) -> dict[Key, Key]:
     """Return the sightings to pass over, each with the better sighting of the same piece."""
     by_photos = defaultdict(list)
     for pair in lookalikes:
@@ -35,12 +37,9 @@ def find_repeats(findings: Sequence[Findings], lookalikes: Sequence[Lookalike]) 
     def is_sound(key: Key) -> bool:
         return findings[key[0]].sightings[key[1]].flaw is None
 
-    def shortcoming(key: Key) -> tuple[bool, float, Key]:
-        """Rank sound sightings by how squarely the camera saw them, and the others by how much of them it saw."""
-        found = findings[key[0]]
-        sighting = found.sightings[key[1]]
-        off_centre = abs(sighting.centre_px - complex(*found.size_px) / 2) / max(found.size_px)
-        return not is_sound(key), off_centre if is_sound(key) else -sighting.side_px, key
+    def shortcoming(key: Key) -> tuple[bool, int, float]:
+        # Of sound sightings, the latest says where the piece lies now.
+        return not is_sound(key), -batches[key[0]] * is_sound(key), _poorness(findings, key)
 
     # A flawed sighting may be a clump, which must not tie the pieces in it to each other.
     same = DisjointSet(key for link in links for key in link)
@@ -55,6 +54,19 @@ def find_repeats(findings: Sequence[Findings], lookalikes: Sequence[Lookalike]) 
     return {key: best for key, best in repeats.items() if best != key}
 
 
+def namesakes(findings: Sequence[Findings], batches: Sequence[int], repeats: Mapping[Key, Key]) -> dict[Key, Key]:
+    """Return each piece that an earlier batch of photos showed too, with the sighting that gave it its name."""
+
+    def seniority(key: Key) -> tuple[int, bool, float]:
+        return batches[key[0]], findings[key[0]].sightings[key[1]].flaw is not None, _poorness(findings, key)
+
+    elders: dict[Key, Key] = {}
+    for key in sorted(repeats, key=seniority):
+        if batches[key[0]] < batches[repeats[key][0]] and findings[key[0]].sightings[key[1]].flaw != "touching":
+            elders.setdefault(repeats[key], key)
+    return elders
+
+
 def find_spares(pieces: Sequence[Piece], lookalikes: Sequence[Lookalike], assembly: Assembly) -> dict[Key, Key]:
     """Return the pieces that a complete board has no room for, each with the piece on it that looks just the same."""
     complete = {
@@ -67,6 +79,17 @@ def find_spares(pieces: Sequence[Piece], lookalikes: Sequence[Lookalike], assemb
         if pair.difference < _SPARE_DIFFERENCE and {complete.get(key) for key in keys} == {False, True}:
             spares.setdefault(*sorted(keys, key=complete.__getitem__))
     return spares
+
+
+def _poorness(findings: Sequence[Findings], key: Key) -> float:
+    """Rank sound sightings by how squarely the camera saw them, and the others by how much of them it saw."""
+    found = findings[key[0]]
+    sighting = found.sightings[key[1]]
+    return (
+        -sighting.side_px
+        if sighting.flaw
+        else abs(sighting.centre_px - complex(*found.size_px) / 2) / max(found.size_px)
+    )
 
 
 def _moved(pairs: list[Lookalike], unmoved: list[tuple[int, int]], count: int) -> list[tuple[int, int]]:

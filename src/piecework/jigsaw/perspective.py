@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from piecework.core.arrays import Floats, Points
-from piecework.core.plane import area, project, similarity
+from piecework.core.plane import area, project, similarity, tilt_homography
 
 _LEAST_PIECES_FOR_TILT = 5
 # How far a real piece typically strays from the ideal, in radians or as a share of a side.
@@ -49,7 +49,7 @@ def undo_tilt(corners_px: Points, size_px: tuple[int, int]) -> Floats:
 
     def misfits(unknowns: Floats) -> Floats:
         tilt, log_size, oblongness = unknowns[:4], unknowns[4], unknowns[5]
-        flat = project(_tilt_homography(tilt), corners)
+        flat = project(tilt_homography(tilt), corners)
         across = flat[:, 1] - flat[:, 0] + flat[:, 2] - flat[:, 3]
         down = flat[:, 3] - flat[:, 0] + flat[:, 2] - flat[:, 1]
         shape = np.log(down / across / 1j)
@@ -68,18 +68,7 @@ def undo_tilt(corners_px: Points, size_px: tuple[int, int]) -> Floats:
     covariance = np.linalg.pinv(slopes.T @ slopes)[:4, :4]
     scatter = max(float(np.mean(np.minimum(fit.fun**2, 9))), 0.3)
     chi_square = float(tilt @ np.linalg.solve(covariance, tilt)) / scatter
-    return np.asarray(similarity(span_px) @ _tilt_homography(tilt * _credence(chi_square, _TILT_NOISE)) @ to_unit)
-
-
-def _tilt_homography(tilt: Floats) -> Floats:
-    upright_stretch, diagonal_stretch, recede_x, recede_y = tilt
-    return np.array(
-        [
-            [1 + upright_stretch, diagonal_stretch, 0],
-            [diagonal_stretch, 1 - upright_stretch, 0],
-            [recede_x, recede_y, 1],
-        ]
-    )
+    return np.asarray(similarity(span_px) @ tilt_homography(tilt * _credence(chi_square, _TILT_NOISE)) @ to_unit)
 
 
 def _log_sizes(corners: Points) -> Floats:

@@ -2,8 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
@@ -11,7 +11,6 @@ from typing import TypeAlias
 import numpy as np
 
 from piecework.core.arrays import Pixels
-from piecework.core.errors import InputError
 from piecework.core.pictures import Picture, distinct_names, find_pictures, load_picture, picture_from_array
 
 PhotoLike: TypeAlias = str | os.PathLike[str] | Pixels
@@ -44,14 +43,27 @@ class Photo:
 def list_photos(given: PhotoLike | Iterable[PhotoLike]) -> list[Photo]:
     """Return the files first, with folders opened, and then the arrays."""
     items = [given] if isinstance(given, str | os.PathLike | np.ndarray) else list(given)
-    if not items:
-        raise InputError("No photos were given. Name at least one photo, or a folder of them.")
     paths = find_pictures(Path(item) for item in items if not isinstance(item, np.ndarray))
     arrays = [item for item in items if isinstance(item, np.ndarray)]
     return [
         *map(Photo, distinct_names(paths), paths),
         *(Photo(f"array {number}", array) for number, array in enumerate(arrays, start=1)),
     ]
+
+
+def one_photo(given: PhotoLike, name: str) -> Photo:
+    """Return a file, or an array under that name."""
+    return Photo(name, given) if isinstance(given, np.ndarray) else Photo(Path(given).name, Path(given))
+
+
+def with_distinct_sources(old: Sequence[Photo], new: Sequence[Photo]) -> list[Photo]:
+    """Return the old photos, and the new ones that differ. A name that a camera has used again is lengthened."""
+    photos = list(old)
+    for photo in new:
+        if photo.digest is None or all(photo.digest != each.digest for each in old):
+            taken = any(photo.source == each.source for each in photos)
+            photos.append(replace(photo, source=f"{(photo.digest or 'new')[:8]}/{photo.source}") if taken else photo)
+    return photos
 
 
 def letters(index: int) -> str:

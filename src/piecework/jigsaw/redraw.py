@@ -9,7 +9,8 @@ from piecework.core.arrays import Floats, Pixels
 from piecework.core.pictures import Picture
 from piecework.core.plane import as_xy, project, similarity
 from piecework.jigsaw.contrast import contrast_with_ground
-from piecework.jigsaw.outlines import distance_to, trace
+from piecework.jigsaw.outlines import trace
+from piecework.jigsaw.parting import distance_to
 from piecework.jigsaw.pieces import Piece
 from piecework.jigsaw.segmenter import segment
 from piecework.jigsaw.sighting import Sighting, describe

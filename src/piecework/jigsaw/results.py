@@ -1,24 +1,27 @@
 """Write a solved puzzle into its folder."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from piecework.assembly.boards import Assembly
 from piecework.assembly.solution import Solution
 from piecework.core.arrays import Pixels
 from piecework.core.files import write_bytes, write_json
 from piecework.core.pictures import encode_picture
 from piecework.core.progress import Progress, map_in_threads
 from piecework.jigsaw import folder as names
+from piecework.jigsaw.arranging import Arrangement
+from piecework.jigsaw.cache import write_findings
 from piecework.jigsaw.draw import stages
 from piecework.jigsaw.draw.assembled import Cutout, cut_out, paste_cutouts
-from piecework.jigsaw.draw.labels import label_photo
-from piecework.jigsaw.draw.marks import photo_for_marking
+from piecework.jigsaw.draw.labels import label_photo, name_lone_pieces
+from piecework.jigsaw.draw.marks import Page, photo_for_marking
 from piecework.jigsaw.draw.poses import pose_pieces
-from piecework.jigsaw.folder import PuzzleRecord, file_stem, remove_stale_pictures, store_photos
-from piecework.jigsaw.matching import Matching
-from piecework.jigsaw.pieces import Piece
+from piecework.jigsaw.folder import remove_stale_pictures, store_record
+from piecework.jigsaw.guide.contents import GuidePhoto, guide_contents, guide_photo
+from piecework.jigsaw.guide.page import guide_page
+from piecework.jigsaw.photos import Photo
+from piecework.jigsaw.record import PuzzleRecord, file_stem
 from piecework.jigsaw.survey import Survey
 from piecework.jigsaw.verdict import Fate
 
@@ -28,54 +31,85 @@ class Work:
     """What every stage returned."""
 
     record: PuzzleRecord
+    box: Photo | None
     survey: Survey
-    pieces: Sequence[Piece]
-    matching: Matching
-    assembly: Assembly
+    arrangement: Arrangement
     fates: Sequence[Fate]
     solution: Solution
 
 
 def write_results(folder: Path, work: Work, explain: bool, progress: Progress) -> None:
     """Draw everything before writing anything, so that an interrupt is unlikely to mix two solutions."""
-    files = _draw(work, explain, progress)
-    store_photos(folder, work.record, work.survey.photos)
+    files = _Drawing(work, explain).all_files(progress)
+    store_record(folder, work.record, [*work.survey.photos, *filter(None, [work.box])])
     for name, content in files.items():
         write_bytes(folder / name, content)
     write_json(folder / names.SOLUTION, work.solution)
     remove_stale_pictures(folder, {folder / name for name in files})
+    for index, (photo, found) in enumerate(zip(work.survey.photos, work.survey.findings, strict=True)):
+        write_findings(folder, photo, "seen", found)
+        settled = tuple(fate.sighting for fate in work.fates if fate.photo == index and fate.placement)
+        write_findings(folder, photo, "settled", replace(found, sightings=settled))
 
 
-def _draw(work: Work, explain: bool, progress: Progress) -> dict[str, bytes]:
-    """Return the pictures by their paths in the folder."""
-    poses = pose_pieces(work.pieces, work.matching.sides, work.assembly)
-    files: dict[str, bytes] = {}
+class _Drawing:
+    """Draws all the pictures and the guide, opening each photo once."""
 
-    def keep(name: str, pixels: Pixels) -> None:
-        files[name] = encode_picture(pixels, ".jpg")
+    def __init__(self, work: Work, explain: bool) -> None:
+        self._work, self._explain = work, explain
+        self._files: dict[str, bytes] = {}
+        arrangement = work.arrangement
+        shown = (arrangement.pieces, arrangement.matching.sides, arrangement.assembly)
+        self._poses = [pose_pieces(*shown)]
+        if arrangement.on_box:
+            self._poses.append(pose_pieces(*shown, (arrangement.on_box.corners, arrangement.on_box.view.size)))
 
-    def draw_photo(index: int) -> list[Cutout]:
+    def all_files(self, progress: Progress) -> dict[str, bytes]:
+        """Return the files by their paths in the folder."""
+        work, on_box = self._work, self._work.arrangement.on_box
+        by_photo = map_in_threads(self._draw_photo, range(len(work.survey.photos)), "Drawing pictures", progress)
+        cutouts = [[each for by_pose, _ in by_photo for each in by_pose[view]] for view in range(len(self._poses))]
+        pictures = [paste_cutouts(cutouts[0], self._poses[0])]
+        if on_box:
+            pictures.append(paste_cutouts(cutouts[1], self._poses[1], on_box.view.drawn(self._poses[1].side_px)))
+        for name, picture, poses in zip((names.ASSEMBLED, names.ON_BOX), pictures, self._poses, strict=False):
+            self._keep(name, name_lone_pieces(picture, work.fates, poses))
+        if self._explain:
+            self._explain_assembly(pictures[0])
+
+        # A whole puzzle needs no box to show where its pieces go.
+        view = 0 if work.arrangement.assembly.is_settled else -1
+        outlines = [cutout.outline_px for cutout in cutouts[view]]
+        photos = [photo for _, photo in by_photo]
+        key, side_px = work.record.photos[0].sha256[:16], self._poses[view].side_px
+        contents = guide_contents(key, work.solution, work.fates, photos, pictures[view], outlines, side_px)
+        return self._files | {names.GUIDE: guide_page(contents).encode()}
+
+    def _keep(self, name: str, pixels: Pixels) -> None:
+        self._files[name] = encode_picture(pixels, ".jpg")
+
+    def _draw_photo(self, index: int) -> tuple[list[list[Cutout]], GuidePhoto]:
+        work, arrangement = self._work, self._work.arrangement
         photo, found = work.survey.photos[index], work.survey.findings[index]
-        stem = file_stem(work.record.entry(photo).letter, photo)
-        picture = photo.load()
-        page = photo_for_marking(picture, found)
+        picture, letter = photo.load(), work.record.entry(photo).letter
+        page, stem = photo_for_marking(picture, found), file_stem(letter, photo)
         fates = [fate for fate in work.fates if fate.photo == index]
-        keep(f"{names.LABELLED}/{stem}.jpg", label_photo(page, fates, several_boards=len(work.assembly.boards) > 1))
-        own = [number for number, piece in enumerate(work.pieces) if piece.photo == index]
-        if explain:
-            keep(f"{names.EXPLAINED}/1-outlines-{stem}.jpg", stages.draw_outlines(page, found))
-            keep(
-                f"{names.EXPLAINED}/2-sides-{stem}.jpg", stages.draw_sides(page, work.pieces, own, work.matching.sides)
-            )
-        return cut_out(picture, work.pieces, own, poses, work.matching.calibration.piece_gains)
+        self._keep(f"{names.LABELLED}/{stem}.jpg", label_photo(page, fates, len(arrangement.assembly.boards) > 1))
+        own = [number for number, piece in enumerate(arrangement.pieces) if piece.photo == index]
+        if self._explain:
+            self._explain_photo(page, index, own, stem)
+        gains = arrangement.matching.calibration.piece_gains
+        cutouts = [cut_out(picture, arrangement.pieces, own, poses, gains) for poses in self._poses]
+        return cutouts, guide_photo(letter, photo.source, page, len(work.survey.photos))
 
-    by_photo = map_in_threads(draw_photo, range(len(work.survey.photos)), "Drawing pictures", progress)
-    assembled = paste_cutouts([cutout for cutouts in by_photo for cutout in cutouts], poses)
-    keep(names.ASSEMBLED, assembled)
-    if explain:
-        keep(f"{names.EXPLAINED}/3-scores.jpg", stages.draw_scores(work.matching.evidence, work.assembly))
-        keep(
-            f"{names.EXPLAINED}/4-joins.jpg", stages.draw_joins(assembled, poses, work.matching.evidence, work.assembly)
-        )
-        keep(f"{names.EXPLAINED}/5-confidence.jpg", stages.draw_confidence(assembled, poses, work.assembly))
-    return files
+    def _explain_photo(self, page: Page, index: int, own: list[int], stem: str) -> None:
+        pieces, sides = self._work.arrangement.pieces, self._work.arrangement.matching.sides
+        outlines = stages.draw_outlines(page, self._work.survey.findings[index])
+        self._keep(f"{names.EXPLAINED}/1-outlines-{stem}.jpg", outlines)
+        self._keep(f"{names.EXPLAINED}/2-sides-{stem}.jpg", stages.draw_sides(page, pieces, own, sides))
+
+    def _explain_assembly(self, assembled: Pixels) -> None:
+        evidence, assembly = self._work.arrangement.matching.evidence, self._work.arrangement.assembly
+        self._keep(f"{names.EXPLAINED}/3-scores.jpg", stages.draw_scores(evidence, assembly))
+        self._keep(f"{names.EXPLAINED}/4-joins.jpg", stages.draw_joins(assembled, self._poses[0], evidence, assembly))
+        self._keep(f"{names.EXPLAINED}/5-confidence.jpg", stages.draw_confidence(assembled, self._poses[0], assembly))

@@ -6,10 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from piecework.assembly.boards import Assembly
+from piecework.assembly.boards import SURE, Assembly
 from piecework.assembly.evidence import Evidence
 from piecework.assembly.layout import NO_SIDE, mates_of
-from piecework.assembly.solution import SURE
 from piecework.core.arrays import Floats, Ints
 from piecework.core.pictures import Picture
 from piecework.core.progress import Progress, map_in_threads, thread_count

@@ -1,7 +1,7 @@
 """The sides of all the pieces, in arrays that the matcher can sweep. Side k of piece p has index 4p + k."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -35,6 +35,13 @@ class Sides:
         names = [field.name for field in fields(self)]
         return Sides(**{name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in names})
 
+    def of(self, sides: Ints) -> "Sides":
+        return Sides(**{field.name: getattr(self, field.name)[sides] for field in fields(self)})
+
+    def backwards(self) -> "Sides":
+        """Return each side walked the other way, which makes it its own perfect mate."""
+        return replace(self, curves=self.curves[:, ::-1], lab=self.lab[:, ::-1], sharpness=self.sharpness[:, ::-1])
+
     @property
     def normals(self) -> Points:
         return -1j * unit(np.gradient(self.curves, axis=1))
@@ -50,7 +57,8 @@ class Sides:
     def variety(self) -> Floats:
         """How far the lightness, and the chroma, stray along each side from their means."""
         deviations = self.lab - self.lab.mean(axis=1, keepdims=True)
-        return np.stack([np.abs(deviations[..., 0]), np.linalg.norm(deviations[..., 1:], axis=-1)], -1).mean(axis=1)
+        lightness, chroma = np.abs(deviations[..., 0]), np.linalg.norm(deviations[..., 1:], axis=-1)
+        return np.column_stack([lightness.mean(axis=1), chroma.mean(axis=1)])
 
     @property
     def corner_angles_rad(self) -> Floats:

@@ -33,11 +33,21 @@ class Sighting:
     corners: Corners | None
     flaw: Flaw | None
 
+    @property
+    def position(self) -> tuple[float, float]:
+        """The centre, as users are told it."""
+        return round(float(self.centre_px.real), 1), round(float(self.centre_px.imag), 1)
+
 
 @dataclass(frozen=True, slots=True)
 class Findings:
     size_px: tuple[int, int]
     sightings: tuple[Sighting, ...]  # In reading order.
+
+    def number_at(self, point_px: complex) -> int | None:
+        """Return the sighting whose centre is within half a side of a point."""
+        distances = [abs(sighting.centre_px - point_px) / sighting.side_px for sighting in self.sightings]
+        return int(np.argmin(distances)) if min(distances, default=1) < 0.5 else None
 
 
 def for_colours(photo: Picture, side_px: float) -> Picture:
@@ -63,3 +73,9 @@ def describe(blob: Blob, to_photo: Floats, colours: Picture, flaw: Flaw | None) 
         corners=blob.corners and blob.corners.projected(to_photo),
         flaw=flaw,
     )
+
+
+def whereabouts(sighting: Sighting, size_px: tuple[int, int]) -> str:
+    """Return the ninth of the photo that a sighting is in, such as "top left"."""
+    band = ("top", "middle", "bottom")[min(int(3 * sighting.centre_px.imag / size_px[1]), 2)]
+    return band + (" left", "", " right")[min(int(3 * sighting.centre_px.real / size_px[0]), 2)]

@@ -2,33 +2,30 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
-from typing import get_args
 
-from piecework.assembly.assemble import assemble
+from piecework.assembly.assemble import Search
 from piecework.assembly.solution import Solution
 from piecework.assembly.strategies import DEFAULT_TIME_LIMIT_S, Strategy
 from piecework.core.errors import InputError
+from piecework.core.files import check_writable
 from piecework.core.progress import Progress, silent
-from piecework.jigsaw.folder import NEW_PUZZLE, open_folder
-from piecework.jigsaw.lookalikes import find_lookalikes
-from piecework.jigsaw.matching import match_sides
-from piecework.jigsaw.overlaps import find_repeats, find_spares
-from piecework.jigsaw.photos import PhotoLike, list_photos
-from piecework.jigsaw.pieces import Piece, gather_pieces
+from piecework.jigsaw.arranging import arrange
+from piecework.jigsaw.corrections import Pair, corrected, forgotten
+from piecework.jigsaw.folder import open_folder, read_record, read_solution, stored_photo
+from piecework.jigsaw.photos import Photo, PhotoLike, list_photos, one_photo, with_distinct_sources
+from piecework.jigsaw.record import NEW_PUZZLE, PuzzleRecord
 from piecework.jigsaw.results import Work, write_results
-from piecework.jigsaw.second_look import assemble_and_look_again
-from piecework.jigsaw.sides import split_sides
 from piecework.jigsaw.survey import survey_photos
-from piecework.jigsaw.upright import turn_upright
-from piecework.jigsaw.verdict import decide_fates, summarise, without_clutter
+from piecework.jigsaw.verdict import decide_fates, summarise
 
 
 def solve(
     photos: PhotoLike | Iterable[PhotoLike],
     *,
     output: str | os.PathLike[str] | None = None,
+    box: PhotoLike | None = None,
     grid: tuple[int, int] | None = None,
     strategy: Strategy = "merge",
     time_limit_s: float = DEFAULT_TIME_LIMIT_S,
@@ -40,7 +37,8 @@ def solve(
 
     Args:
         photos: Picture files, folders of them, or 8-bit RGB or RGBA arrays.
-        output: The puzzle's folder, for `solution.json` and the pictures. Without one, nothing is written.
+        output: The puzzle's folder, for the guide, the pictures and `solution.json`. Without one, nothing is written.
+        box: The picture on the box: a scan, or a photo of the lid.
         grid: The puzzle's rows and columns, if they are known.
         strategy: "merge", or the classic "border-first" for comparison.
         time_limit_s: How long the border-first search may take.
@@ -52,40 +50,86 @@ def solve(
         InputError: No photo shows a piece. A bad photo among good ones is listed in `Solution.problems`.
         OutputError: `output` cannot be written, or holds something other than this puzzle.
     """
-    _check_options(grid, strategy, time_limit_s)
-    given = list_photos(photos)
-    record = NEW_PUZZLE if output is None else open_folder(Path(output), given)
+    search = Search(strategy=strategy, grid=grid, seed=seed, time_limit_s=time_limit_s)
+    given, folder = list_photos(photos), None if output is None else Path(output)
+    record = NEW_PUZZLE if folder is None else open_folder(folder, given)
+    return _solve(replace(record, grid=grid), given, box, folder, search, explain, progress)
 
-    survey = survey_photos(given, progress)
-    pieces: Sequence[Piece] = gather_pieces(survey.findings)
-    lookalikes = find_lookalikes(pieces)
-    repeats = find_repeats(survey.findings, lookalikes)
-    assembler = partial(assemble, grid=grid, seed=seed, time_limit_s=time_limit_s, progress=progress)
-    while True:
-        pieces = [piece for piece in pieces if piece.key not in repeats]
-        matching = match_sides(split_sides(pieces), progress)
-        pieces, matching, assembly = assemble_and_look_again(survey, pieces, matching, assembler, progress)
-        spares = find_spares(pieces, lookalikes, assembly)
-        if not spares:
-            break
-        repeats = {key: spares.get(best, best) for key, best in repeats.items()} | spares
-    if strategy != "merge":
-        assembly = assembler(matching.evidence, strategy=strategy)
-    assembly = turn_upright(without_clutter(assembly, pieces), matching.sides, grid)
+
+def solve_again(
+    folder: str | os.PathLike[str],
+    photos: PhotoLike | Iterable[PhotoLike] = (),
+    *,
+    fits: Iterable[Pair] = (),
+    not_fits: Iterable[Pair] = (),
+    forget: Iterable[Pair] = (),
+    drop: Iterable[str] = (),
+    box: PhotoLike | None = None,
+    grid: tuple[int, int] | None = None,
+    strategy: Strategy = "merge",
+    time_limit_s: float = DEFAULT_TIME_LIMIT_S,
+    seed: int = 0,
+    explain: bool = False,
+    progress: Progress = silent,
+) -> Solution:
+    """Add to the puzzle in a folder that `solve` wrote, and solve it again. Only new photos are searched.
+
+    Args:
+        folder: The puzzle's folder.
+        photos: More photos. They may show pieces that the others do.
+        fits: Pairs of names of pieces that are neighbours. They are stored, and always obeyed.
+        not_fits: Pairs that are not.
+        forget: Pairs whose stored correction is withdrawn.
+        drop: The letters of photos to use no more. Their copies stay.
+
+    The other arguments are those of `solve`; a box picture or a grid takes the place of the stored one.
+
+    Raises:
+        InputError: A name is unknown, or the corrections contradict each other. Nothing is changed.
+    """
+    folder = Path(folder)
+    record = read_record(folder)
+    check_writable(folder)
+    record = replace(record, grid=grid or record.grid, corrections=forgotten(record.corrections, forget))
+    search = Search(strategy=strategy, grid=record.grid, seed=seed, time_limit_s=time_limit_s)
+    fits, not_fits = list(fits), list(not_fits)
+    if fits or not_fits:
+        record = replace(record, corrections=corrected(record, read_solution(folder).pieces, fits, not_fits))
+    given = with_distinct_sources(_stored_photos(folder, record, drop), list_photos(photos))
+    return _solve(record, given, box, folder, search, explain, progress)
+
+
+def _solve(
+    record: PuzzleRecord,
+    photos: Sequence[Photo],
+    new_box: PhotoLike | None,
+    folder: Path | None,
+    search: Search,
+    explain: bool,
+    progress: Progress,
+) -> Solution:
+    if record.corrections and search.strategy != "merge":
+        raise InputError(f"The {search.strategy} strategy cannot obey corrections. Use the default strategy.")
+    if new_box is not None:
+        box: Photo | None = one_photo(new_box, "box picture")
+    else:
+        box = stored_photo(folder, record.box) if folder and record.box else None
+    box_picture = box.load() if box else None
+
+    survey = survey_photos([photo for photo in photos if not box or photo.digest != box.digest], folder, progress)
     record = record.with_photos(survey.photos)
-    fates = decide_fates(survey, [record.entry(photo).letter for photo in survey.photos], pieces, repeats, assembly)
-    solution = summarise(survey, fates, assembly)
-
-    if output is not None:
-        work = Work(record, survey, pieces, matching, assembly, fates, solution)
-        write_results(Path(output), work, explain, progress)
+    record = record.with_box(box) if box and new_box is not None else record
+    arrangement = arrange(survey, record, box_picture, search, progress)
+    fates = decide_fates(survey, record, arrangement)
+    solution = summarise(survey, fates, arrangement)
+    if folder is not None:
+        write_results(folder, Work(record, box, survey, arrangement, fates, solution), explain, progress)
     return solution
 
 
-def _check_options(grid: tuple[int, int] | None, strategy: str, time_limit_s: float) -> None:
-    if grid is not None and (len(grid) != 2 or min(grid) < 1):
-        raise InputError(f"The grid {grid} is impossible. Give the numbers of rows and columns, both from 1 up.")
-    if strategy not in get_args(Strategy):
-        raise InputError(f"There is no strategy {strategy!r}. Choose one of: {', '.join(get_args(Strategy))}.")
-    if not time_limit_s > 0:
-        raise InputError(f"A time limit of {time_limit_s} s leaves no time. Give a positive number of seconds.")
+def _stored_photos(folder: Path, record: PuzzleRecord, drop: Iterable[str]) -> list[Photo]:
+    in_use = {photo.letter: photo for photo in record.photos if photo.in_use}
+    dropped = {letter.strip().upper() for letter in drop}
+    if unknown := sorted(dropped - in_use.keys()):
+        raise InputError(f"{folder}: has no photo {unknown[0]} in use. Give one of the letters {', '.join(in_use)}.")
+    return [stored_photo(folder, photo) for letter, photo in in_use.items() if letter not in dropped]

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from piecework.assembly.solution import Problem
 from piecework.core.errors import InputError, PictureError
 from piecework.core.limits import MAX_JIGSAW_PIECES
 from piecework.core.progress import Progress, map_in_threads
+from piecework.jigsaw.cache import read_findings
 from piecework.jigsaw.finding import find_pieces
 from piecework.jigsaw.photos import Photo
 from piecework.jigsaw.sighting import Findings
@@ -21,14 +23,16 @@ class Survey:
     problems: tuple[Problem, ...]  # With the others.
 
 
-def survey_photos(photos: Sequence[Photo], progress: Progress) -> Survey:
-    """Raise InputError if no photo shows a piece, or as soon as they show too many."""
+def survey_photos(photos: Sequence[Photo], folder: Path | None, progress: Progress) -> Survey:
+    """Raise InputError if no photo shows a piece, or as soon as they show too many. `folder` may hold a cache."""
+    if not photos:
+        raise InputError("No photos were given. Name at least one photo, or a folder of them.")
     distinct, problems = _without_copies(photos)
     counts: list[int] = []
 
     def read(photo: Photo) -> Findings | Problem:
         try:
-            found = find_pieces(photo.load())
+            found = (folder and read_findings(folder, photo, "seen")) or find_pieces(photo.load())
         except PictureError as error:
             return Problem(kind="bad file", source=photo.source, message=str(error))
         if not found.sightings:

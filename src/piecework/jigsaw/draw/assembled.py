@@ -14,6 +14,8 @@ from piecework.jigsaw.draw.poses import Poses
 from piecework.jigsaw.pieces import Piece
 
 _SEAM = 0.035  # Half the width of the gaps that are closed, as a share of a side.
+_GENTLE_SHRINK = 0.7
+_FADED = 0.45
 _SEAM_SHADE = 0.55
 _GAMMA_OF_LIGHTNESS = 1.36  # A gain in CIELAB lightness is about this power of it in sRGB values.
 
@@ -22,6 +24,7 @@ _GAMMA_OF_LIGHTNESS = 1.36  # A gain in CIELAB lightness is about this power of 
 class Cutout:
     left: int
     top: int
+    outline_px: Points  # In the whole picture.
     pixels: Pixels  # Outside the face: the colour of the seam.
     face: Pixels  # Opacity.
     seam: Pixels
@@ -30,19 +33,23 @@ class Cutout:
 def cut_out(
     picture: Picture, pieces: Sequence[Piece], wanted: Sequence[int], poses: Poses, gains: Floats
 ) -> list[Cutout]:
-    """Return those of the wanted pieces, all from this picture, that have a place."""
-    placed = [index for index in wanted if not np.isnan(poses.corners_px[index]).any()]
-    if not placed:
+    """Return the wanted pieces, all from this picture, turned and sized as their poses say."""
+    if not wanted:
         return []
-    photo_side_px = np.median([pieces[index].sighting.side_px for index in placed])
+    photo_side_px = np.median([pieces[index].sighting.side_px for index in wanted])
     # Warping alone would skip pixels of a much larger photo, and make the print shimmer.
-    picture = picture.resized(min(max(picture.full_size_px) * poses.side_px / photo_side_px, picture.long_side_px))
-    return [_cut_out(picture, pieces[index], poses.corners_px[index], poses.side_px, gains[index]) for index in placed]
+    wanted_px = max(picture.full_size_px) * poses.side_px / photo_side_px
+    picture = picture.resized(wanted_px) if wanted_px < _GENTLE_SHRINK * picture.long_side_px else picture
+    return [_cut_out(picture, pieces[index], poses.corners_px[index], poses.side_px, gains[index]) for index in wanted]
 
 
-def paste_cutouts(cutouts: Sequence[Cutout], poses: Poses) -> Pixels:
+def paste_cutouts(cutouts: Sequence[Cutout], poses: Poses, under: Pixels | None = None) -> Pixels:
+    """`under` is laid, faded, in the top left corner first."""
     width, height = poses.size_px
     canvas = np.full((height, width, 3), BACKDROP, np.uint8)
+    if under is not None:
+        part = canvas[: under.shape[0], : under.shape[1]]
+        part[:] = cv2.addWeighted(under[:height, :width], _FADED, part, 1 - _FADED, 0)
     for cutout in cutouts:
         _paste(canvas, cutout, cutout.seam)
     for cutout in cutouts:
@@ -75,7 +82,7 @@ def _cut_out(picture: Picture, piece: Piece, corners_px: Points, side_px: float,
     nearby = cv2.cvtColor(cv2.cvtColor(nearby, cv2.COLOR_mRGBA2RGBA), cv2.COLOR_RGBA2RGB)
     opacity = face.astype(np.float32) / 255
     pixels = cv2.blendLinear(pixels, cv2.convertScaleAbs(nearby, alpha=_SEAM_SHADE), opacity, 1 - opacity)
-    return Cutout(left, top, pixels, face, seam)
+    return Cutout(left, top, outline + complex(left, top), pixels, face, seam)
 
 
 def _disc(radius_px: int) -> Pixels:

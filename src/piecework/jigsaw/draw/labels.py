@@ -1,12 +1,16 @@
 """The user's own photo, with each piece's name and place written on it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from piecework.assembly.solution import SURE, Placement
+from piecework.assembly.boards import SURE
+from piecework.assembly.solution import Placement
 from piecework.core.arrays import Pixels
-from piecework.jigsaw.draw.marks import AMBER, INK, RED, WHITE, Page, dot, fill, stroke, with_legend, write
+from piecework.jigsaw.draw.marks import AMBER, INK, RED, WHITE, Colour, Page, dot, fill, stroke, with_legend, write
+from piecework.jigsaw.draw.poses import Poses
+from piecework.jigsaw.sighting import Sighting
 from piecework.jigsaw.verdict import Fate
 
 # As shares of a side.
@@ -14,33 +18,74 @@ _BADGE_RADIUS = 0.31
 _TEXT_SIZE = 0.135
 _ARROW = np.array([0.56, 0.35 + 0.13j, 0.35 - 0.13j])
 _LINE_WIDTH = 0.02
+_NAME_RADIUS, _NAME_SIZE = 0.2, 0.17
+_LETTERS_ACROSS = 7.5
+
+PLACE_LEGEND = ((WHITE, "r: row, c: column, from 1. The arrow points up."), (AMBER, "doubtful"))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Badge:
+    sighting: Sighting
+    lines: Sequence[str]
+    colour: Colour
+    turn_deg: float | None = None
+    outlined: bool = False
 
 
 def label_photo(page: Page, fates: Sequence[Fate], several_boards: bool) -> Pixels:
-    canvas, side_px = page.pixels.copy(), page.side_px
-    for fate in fates:
-        centre, placement = complex(page.locate(fate.sighting.centre_px)), fate.placement
-        if fate.problem:
-            stroke(canvas, page.locate(fate.sighting.outline_px), RED, _LINE_WIDTH * side_px, closed=True)
-        if fate.problem and (placement is None or placement.board is None):
-            lines, paper, ink = [fate.name, fate.problem.kind], RED, WHITE
-        elif fate.same_as:
-            lines, paper, ink = ["see", fate.same_as], INK, WHITE
-        elif placement:
-            lines, ink = _place(placement, several_boards), INK
-            paper = WHITE if placement.confidence >= SURE else AMBER
-            arrow = centre + _ARROW * side_px * -1j * np.exp(-1j * np.radians(placement.turn_deg))
-            stroke(canvas, arrow, INK, _LINE_WIDTH * side_px, closed=True)
-            fill(canvas, arrow, paper)
-        dot(canvas, centre, (_BADGE_RADIUS + _LINE_WIDTH / 2) * side_px, INK)
-        dot(canvas, centre, _BADGE_RADIUS * side_px, paper)
-        write(canvas, lines, centre, _TEXT_SIZE * side_px * min(1, 7.5 / max(map(len, lines))), ink)
-    legend = [(WHITE, "r: row, c: column, from 1. The arrow points up."), (AMBER, "doubtful"), (RED, "not placed")]
-    return with_legend(canvas, legend)
+    legend = [*PLACE_LEGEND, (RED, "not placed")]
+    return with_legend(draw_badges(page, [_badge(fate, several_boards) for fate in fates]), legend)
 
 
-def _place(placement: Placement, several_boards: bool) -> list[str]:
+def place_badge(sighting: Sighting, placement: Placement, several_boards: bool) -> Badge:
     if placement.board is None or placement.row is None or placement.col is None:
-        return [placement.name]
+        if placement.on_box is None:
+            return Badge(sighting=sighting, lines=[placement.name, "unplaced"], colour=RED)
+        colour = WHITE if placement.on_box.confidence >= SURE else AMBER
+        return Badge(sighting=sighting, lines=[placement.name, "on box"], colour=colour, turn_deg=placement.turn_deg)
     lines = [placement.name, f"r{placement.row + 1} c{placement.col + 1}"]
-    return [*lines, f"grp {placement.board + 1}"] if several_boards else lines
+    lines += [f"grp {placement.board + 1}"] * several_boards
+    return Badge(
+        sighting=sighting,
+        lines=lines,
+        colour=WHITE if placement.confidence >= SURE else AMBER,
+        turn_deg=placement.turn_deg,
+    )
+
+
+def draw_badges(page: Page, badges: Sequence[Badge]) -> Pixels:
+    canvas, side_px = page.pixels.copy(), page.side_px
+    for badge in badges:
+        centre = complex(page.locate(badge.sighting.centre_px))
+        if badge.outlined:
+            stroke(canvas, page.locate(badge.sighting.outline_px), RED, _LINE_WIDTH * side_px, closed=True)
+        if badge.turn_deg is not None:
+            arrow = centre + _ARROW * side_px * -1j * np.exp(-1j * np.radians(badge.turn_deg))
+            stroke(canvas, arrow, INK, _LINE_WIDTH * side_px, closed=True)
+            fill(canvas, arrow, badge.colour)
+        dot(canvas, centre, (_BADGE_RADIUS + _LINE_WIDTH / 2) * side_px, INK)
+        dot(canvas, centre, _BADGE_RADIUS * side_px, badge.colour)
+        size_px = _TEXT_SIZE * side_px * min(1, _LETTERS_ACROSS / max(map(len, badge.lines)))
+        write(canvas, badge.lines, centre, size_px, WHITE if badge.colour in (RED, INK) else INK)
+    return canvas
+
+
+def name_lone_pieces(picture: Pixels, fates: Sequence[Fate], poses: Poses) -> Pixels:
+    """Write their names on the pieces that no row and column can lead to."""
+    canvas = picture.copy()
+    for fate in fates:
+        if fate.piece is not None and fate.placement and fate.placement.board is None:
+            centre = poses.corners_px[fate.piece].mean()
+            dot(canvas, centre, _NAME_RADIUS * poses.side_px, WHITE)
+            write(canvas, [fate.name], centre, _NAME_SIZE * poses.side_px, INK)
+    return canvas
+
+
+def _badge(fate: Fate, several_boards: bool) -> Badge:
+    if fate.problem and (fate.placement is None or fate.placement.board is None):
+        return Badge(sighting=fate.sighting, lines=[fate.name, fate.problem.kind], colour=RED, outlined=True)
+    if fate.placement is None:
+        return Badge(sighting=fate.sighting, lines=[fate.same_as or "", "again"], colour=INK)
+    badge = place_badge(fate.sighting, fate.placement, several_boards)
+    return replace(badge, outlined=fate.problem is not None)

@@ -42,7 +42,7 @@ class Page:
 
 
 def photo_for_marking(picture: Picture, found: Findings) -> Page:
-    side_share = np.median([sighting.side_px for sighting in found.sightings]) / max(found.size_px)
+    side_share = np.median([sighting.side_px for sighting in found.sightings] or [_MARKED_SIDE_PX]) / max(found.size_px)
     picture = picture.resized(np.clip(_MARKED_SIDE_PX / side_share, *_MARKED_RANGE_PX))
     side_px = float(side_share * picture.long_side_px)
     return Page(picture.on_ground(BACKDROP[0]), np.linalg.inv(picture.to_full_size), side_px)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from piecework.assembly.boards import UNPLACED, Assembly
+from piecework.assembly.boards import Assembly
 from piecework.core.arrays import Ints, Points
 from piecework.core.plane import unit
 from piecework.jigsaw.pieces import Piece
@@ -23,19 +23,24 @@ _GRID_PULL = 1e-4  # Only holds a board in place: any stronger, and it would squ
 
 @dataclass(frozen=True, slots=True)
 class Poses:
-    corners_px: Points  # (pieces, 4), in each piece's own order of corners. NaN for an unplaced piece.
+    corners_px: Points  # (pieces, 4), in each piece's own order of corners.
     size_px: tuple[int, int]
     side_px: float
 
 
-def pose_pieces(pieces: Sequence[Piece], sides: Sides, assembly: Assembly) -> Poses:
-    """Lay the boards out in lines, from the largest."""
-    corners = np.full((len(pieces), 4), complex(np.nan, np.nan))
-    own_corners = sides.curves[:, 0].reshape(-1, 4)
-    line_width = 1.5 * np.sqrt((assembly.board_numbers != UNPLACED).sum())
-    cursor, width, height = 0j, 2 * _MARGIN, 2 * _MARGIN
-    for number in range(len(assembly.boards)):
-        members = assembly.board_numbers == number
+def pose_pieces(
+    pieces: Sequence[Piece], sides: Sides, assembly: Assembly, on_box: tuple[Points, complex] | None = None
+) -> Poses:
+    """Lay the boards out in lines, from the largest, and then the loose pieces.
+
+    `on_box` is the corners of the pieces on the box picture, or NaN, and its size. The others go below it.
+    """
+    corners, box_size = on_box or (np.full((len(pieces), 4), complex(np.nan, np.nan)), 0j)
+    corners, own_corners, groups = corners.copy(), sides.curves[:, 0].reshape(-1, 4), assembly.layout.groups
+    line_width = 1.5 * np.sqrt(len(pieces) + 3 * groups.max())
+    cursor, width, height = 1j * box_size.imag, box_size.real, box_size.imag
+    for group in np.unique(groups[np.isnan(corners[:, 0])]):
+        members = groups == group
         board = _knit(own_corners[members], assembly.cells[members], assembly.turns[members])
         board += complex(_MARGIN - board.real.min(), _MARGIN - board.imag.min())
         if cursor.real and cursor.real + board.real.max() > max(line_width, width):

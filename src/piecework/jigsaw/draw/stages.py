@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from piecework.assembly.boards import UNPLACED, Assembly
+from piecework.assembly.boards import SURE, UNPLACED, Assembly
 from piecework.assembly.evidence import Evidence
-from piecework.assembly.solution import SURE
 from piecework.core.arrays import Floats, Pixels
 from piecework.jigsaw.draw.marks import AMBER, BLUE, GREEN, INK, RED, WHITE, Page, dot, fill, stroke, with_legend, write
 from piecework.jigsaw.draw.poses import Poses

@@ -1,0 +1,26 @@
+"""Options that several commands share, so that each has one spelling and one meaning."""
+
+import re
+from pathlib import Path
+
+import click
+
+PATH = click.Path(path_type=Path, readable=False)  # The library says what is wrong with a path, and the remedy.
+
+
+def _parse_grid(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"\s*0*([1-9]\d{0,5})\s*[xX*,\N{MULTIPLICATION SIGN}]\s*0*([1-9]\d{0,5})\s*", text)
+    if not match:
+        raise click.BadParameter(f"{text!r} is not a grid. Give rows and columns, such as 25x40.")
+    return int(match[1]), int(match[2])
+
+
+grid_option = click.option(
+    "--grid", callback=_parse_grid, metavar="ROWSxCOLS", help="The puzzle's size, if you know it."
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="The same input and seed give the same result."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the summary.")

@@ -1,0 +1,79 @@
+"""The `inspect` and `find` commands, which take one photo at a time."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+
+from piecework.cli.exits import Exit
+from piecework.cli.options import PATH, json_option
+from piecework.cli.terminal import counted, progress_bars, show, tell
+from piecework.core.errors import PictureError
+
+_photos_argument = click.argument("photos", nargs=-1, required=True, type=PATH, metavar="PHOTO...")
+
+
+@click.command()
+@_photos_argument
+@click.option(
+    "-o", "--output", type=PATH, default="inspected", show_default=True, metavar="DIR", help="For the pictures."
+)
+@json_option
+def inspect(photos: tuple[Path, ...], output: Path, as_json: bool) -> Exit:
+    """Check a photo of loose pieces before you take the rest."""
+    from piecework import jigsaw
+
+    def judge(photo: Path, marked: Path) -> tuple[object, list[str], bool]:
+        result = jigsaw.inspect(photo, output=marked)
+        verdict = "It could be better:" if result.advice else "A good photo."
+        lines = [f"{result.source}: {counted(result.pieces, 'clear piece')}. {verdict}"]
+        return result, lines + [f"  {advice.message}" for advice in result.advice], not result.advice
+
+    return _each_photo(photos, output, "inspected", judge, as_json)
+
+
+@click.command()
+@_photos_argument
+@click.option("--in", "folder", type=PATH, required=True, metavar="DIR", help="The puzzle's folder, from `solve`.")
+@click.option("-o", "--output", type=PATH, metavar="DIR", help="For the pictures.  [default: found, in that folder]")
+@json_option
+def find(photos: tuple[Path, ...], folder: Path, output: Path | None, as_json: bool) -> Exit:
+    """Label pieces that have been moved, from a new photo of them."""
+    from piecework import jigsaw
+    from piecework.jigsaw.folder import FOUND
+
+    def recognise(photo: Path, marked: Path) -> tuple[object, list[str], bool]:
+        with progress_bars() as progress:
+            result = jigsaw.find(photo, folder, output=marked, progress=progress)
+        line = f"{result.source}: {counted(len(result.pieces), 'piece')} recognised"
+        line += f"; {len(result.unknown)} not, marked with a question mark." if result.unknown else "."
+        return result, [line], bool(result.pieces) and not result.unknown
+
+    return _each_photo(photos, output or folder / FOUND, "found", recognise, as_json)
+
+
+def _each_photo(
+    photos: Sequence[Path],
+    output: Path,
+    ending: str,
+    work: Callable[[Path, Path], tuple[object, list[str], bool]],
+    as_json: bool,
+) -> Exit:
+    """`work` takes a photo and a file to draw in, and returns its result, its summary, and whether all is well."""
+    from piecework.core.files import to_json_line
+    from piecework.core.pictures import find_pictures
+
+    status, taken = Exit.DONE, set()
+    for number, photo in enumerate(find_pictures(photos), start=1):
+        stem = f"{photo.stem}-{number}" if photo.stem.casefold() in taken else photo.stem
+        taken.add(stem.casefold())
+        marked = output / f"{stem}-{ending}.jpg"
+        try:
+            result, lines, is_well = work(photo, marked)
+        except PictureError as error:
+            tell(str(error))
+            status = Exit.BAD_INPUT
+            continue
+        show(*([to_json_line(result)] if as_json else [*lines, f"  See {marked}"]))
+        status = max(status, Exit.DONE if is_well else Exit.NO_FULL_ANSWER)
+    return status

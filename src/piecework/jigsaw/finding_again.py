@@ -1,0 +1,105 @@
+"""Label the pieces in a new photo with their places in a puzzle that was solved before."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from piecework.assembly.solution import Placement, Solution
+from piecework.core.files import check_writable
+from piecework.core.pictures import write_picture
+from piecework.core.progress import Progress, map_in_threads, silent
+from piecework.jigsaw.cache import read_findings
+from piecework.jigsaw.draw.labels import PLACE_LEGEND, Badge, draw_badges, place_badge
+from piecework.jigsaw.draw.marks import RED, photo_for_marking, with_legend
+from piecework.jigsaw.finding import find_pieces
+from piecework.jigsaw.folder import read_record, read_solution, stored_photo
+from piecework.jigsaw.photos import PhotoLike, one_photo
+from piecework.jigsaw.pieces import Piece, gather_pieces
+from piecework.jigsaw.recognition import recognise
+from piecework.jigsaw.record import StoredPhoto
+from piecework.jigsaw.sighting import Findings
+from piecework.jigsaw.verdict import turn_to_upright_deg
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Unknown:
+    """Something in the new photo that was not recognised."""
+
+    x: float
+    y: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Found:
+    source: str
+    pieces: tuple[Placement, ...]  # As in the solution, but with their positions and turns in the new photo.
+    unknown: tuple[Unknown, ...]
+
+
+def find(
+    photo: PhotoLike,
+    folder: str | os.PathLike[str],
+    *,
+    output: str | os.PathLike[str] | None = None,
+    progress: Progress = silent,
+) -> Found:
+    """Recognise pieces that have been moved since `solve` wrote `folder`. `output` is a picture file for the labels."""
+    folder, given = Path(folder), one_photo(photo, "array")
+    stored = [each for each in read_record(folder).photos if each.in_use]
+    solution, picture = read_solution(folder), given.load()
+    if output is not None:
+        check_writable(Path(output).parent)
+
+    def findings_of(old: StoredPhoto | None) -> Findings:
+        if old is None:
+            return find_pieces(picture)
+        copy = stored_photo(folder, old)
+        return read_findings(folder, copy, "settled") or find_pieces(copy.load())
+
+    found, *earlier = map_in_threads(findings_of, [None, *stored], "Finding pieces", progress)
+    known, placements = _known_pieces(stored, earlier, solution)
+    new = [replace(piece, photo=len(stored)) for piece in gather_pieces([found])]
+    named = {}
+    for index, match in recognise(new, known).items():
+        piece, placement = new[index], placements[match.known]
+        turn_deg = _turn_now_deg(known[match.known], placement.turn_deg, piece, match.turn)
+        x, y = piece.sighting.position
+        named[piece.number] = replace(placement, source=given.source, x=x, y=y, turn_deg=turn_deg)
+
+    if output is not None:
+        badges = [
+            place_badge(sighting, named[number], len(solution.boards) > 1)
+            if number in named
+            else Badge(sighting=sighting, lines=["?"], colour=RED)
+            for number, sighting in enumerate(found.sightings)
+        ]
+        labelled = draw_badges(photo_for_marking(picture, found), badges)
+        write_picture(Path(output), with_legend(labelled, [*PLACE_LEGEND, (RED, "not known")]))
+    others = [sighting.position for number, sighting in enumerate(found.sightings) if number not in named]
+    return Found(
+        source=given.source,
+        pieces=tuple(named[number] for number in sorted(named)),
+        unknown=tuple(Unknown(x=x, y=y) for x, y in others),
+    )
+
+
+def _known_pieces(
+    photos: list[StoredPhoto], findings: list[Findings], solution: Solution
+) -> tuple[list[Piece], list[Placement]]:
+    indices = {photo.source: index for index, photo in enumerate(photos)}
+    placements = {
+        (indices[each.source], findings[indices[each.source]].number_at(complex(each.x, each.y))): each
+        for each in solution.pieces
+        if each.source in indices
+    }
+    known = [piece for piece in gather_pieces(findings) if piece.key in placements]
+    return known, [placements[piece.key] for piece in known]
+
+
+def _turn_now_deg(before: Piece, turn_before_deg: float, now: Piece, shift: int) -> float:
+    """Return the turn to the board of a piece whose side k is now side k + shift."""
+    turns_deg = np.array([turn_to_upright_deg(before.corners_px, quarters) for quarters in range(4)])
+    quarters = int(np.cos(np.radians(turns_deg - turn_before_deg)).argmax())
+    return turn_to_upright_deg(now.corners_px, quarters - shift)

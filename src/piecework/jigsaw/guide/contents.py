@@ -1,0 +1,123 @@
+"""All that the guide's script is given. Positions are in the pixels of the pictures that come with it."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from piecework.assembly.boards import SURE
+from piecework.assembly.solution import Placement, Solution
+from piecework.core.arrays import Floats, Pixels, Points
+from piecework.core.pictures import Picture, encode_picture
+from piecework.core.plane import as_xy, project, resample_loop
+from piecework.jigsaw.draw.marks import Page
+from piecework.jigsaw.guide.steps import Step, order_steps
+from piecework.jigsaw.verdict import Fate
+
+_OUTLINE_POINTS = 72
+_PHOTO_SIDE_PX = 110
+_ALL_PHOTOS_PIXELS = 60e6
+_LARGEST_PIXELS = 12e6  # Phones refuse to draw much larger pictures.
+_BYTES_PER_PIXEL = 0.2  # With the budgets of pixels, this bounds the page at about 20 MB.
+_QUALITIES = (80, 60, 40, 20)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sheet:
+    url: str
+    width: int
+    height: int
+    side: float  # Of a typical piece.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ShownPhoto:
+    letter: str
+    source: str
+    sheet: Sheet
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ShownPiece:
+    placement: Placement
+    photo: int
+    in_photo: list[int]  # The outline: x, y, x, y...
+    in_picture: list[int] | None
+    doubtful: bool
+    problem: str | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Contents:
+    key: str  # Under which a browser remembers the step.
+    board_count: int
+    picture: Sheet
+    photos: list[ShownPhoto]
+    pieces: list[ShownPiece]
+    steps: list[Step]
+
+
+GuidePhoto = tuple[ShownPhoto, Floats]
+"""A photo for the guide, and the homography to it from the user's file."""
+
+
+def guide_photo(letter: str, source: str, page: Page, photo_count: int) -> GuidePhoto:
+    height, width = page.pixels.shape[:2]
+    most_pixels = min(_ALL_PHOTOS_PIXELS / photo_count, _LARGEST_PIXELS)
+    zoom = min(1, _PHOTO_SIDE_PX / page.side_px, np.sqrt(most_pixels / (width * height)))
+    small = Picture(page.pixels, None, (width, height)).resized(zoom * max(width, height))
+    shown = ShownPhoto(letter=letter, source=source, sheet=_sheet(small.pixels, zoom * page.side_px))
+    return shown, np.linalg.inv(small.to_full_size) @ page.from_photo
+
+
+def guide_contents(
+    key: str,
+    solution: Solution,
+    fates: Sequence[Fate],
+    photos: Sequence[GuidePhoto],
+    picture: Pixels,
+    outlines_px: Sequence[Points],
+    side_px: float,
+) -> Contents:
+    """`outlines_px` are those of the matched pieces in `picture`."""
+    pieces = [
+        ShownPiece(
+            placement=fate.placement,
+            photo=fate.photo,
+            in_photo=_flat(project(photos[fate.photo][1], fate.sighting.outline_px)),
+            in_picture=None if fate.piece is None else _flat(outlines_px[fate.piece]),
+            doubtful=_is_doubtful(fate.placement),
+            problem=fate.problem.message if fate.problem else None,
+        )
+        for fate in fates
+        if fate.placement
+    ]
+    return Contents(
+        key=key,
+        board_count=len(solution.boards),
+        picture=_sheet(picture, side_px),
+        photos=[shown for shown, _ in photos],
+        pieces=pieces,
+        steps=order_steps(solution.pieces, solution.boards),
+    )
+
+
+def _is_doubtful(placement: Placement) -> bool:
+    if placement.board is None:
+        return placement.on_box is not None and placement.on_box.confidence < SURE
+    return placement.confidence < SURE
+
+
+def _sheet(pixels: Pixels, side_px: float) -> Sheet:
+    height, width = pixels.shape[:2]
+    for quality in _QUALITIES:
+        jpeg = encode_picture(pixels, ".jpg", quality)
+        if len(jpeg) <= _BYTES_PER_PIXEL * width * height:
+            break
+    url = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+    return Sheet(url=url, width=width, height=height, side=round(float(side_px), 1))
+
+
+def _flat(outline_px: Points) -> list[int]:
+    return list(np.round(as_xy(resample_loop(outline_px, _OUTLINE_POINTS))).astype(int).ravel().tolist())

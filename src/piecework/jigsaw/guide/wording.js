@@ -1,0 +1,39 @@
+// What the guide says about a piece.
+
+// Where a piece goes, by the direction in which its neighbour lies: above, right, below and left.
+const RELATIONS = ["below", "left of", "above", "right of"];
+// In eighths of a turn, which is as finely as a hand cares.
+const TURNS = [
+  "It lies the right way up.",
+  "Turn it a little clockwise ↻",
+  "Turn it a quarter clockwise ↻",
+  "Turn it well over a quarter clockwise ↻",
+  "Turn it upside down.",
+  "Turn it well over a quarter anticlockwise ↺",
+  "Turn it a quarter anticlockwise ↺",
+  "Turn it a little anticlockwise ↺",
+];
+
+export function hasPlace({ placement }) {
+  return placement.board !== null || placement.on_box !== null;
+}
+
+export function cellText({ placement }, boardCount) {
+  if (placement.board === null) return "";
+  const group = boardCount > 1 ? `group ${placement.board + 1}, ` : "";
+  return `${group}row ${placement.row + 1}, column ${placement.col + 1}`;
+}
+
+export function turnText(piece) {
+  return hasPlace(piece) ? TURNS[Math.round(piece.placement.turn_deg / 45) % 8] : "No place was found for it.";
+}
+
+export function joinText(piece, step, isFirst) {
+  const { board, row, col, on_box: onBox } = piece.placement;
+  if (board === null) return onBox ? "It joins no piece here. The box shows its place." : (piece.problem ?? "");
+  if (!step) return "";
+  const joins = step.neighbours.flatMap((name, direction) => (name ? [`${RELATIONS[direction]} ${name}`] : []));
+  if (joins.length) return `Put it ${joins.slice(0, 2).join(" and ")}.`;
+  if (step.on_frame && row === 0 && col === 0) return `Start ${isFirst ? "" : "a new puzzle "}with it, as the top left corner.`;
+  return isFirst ? "Start with this one." : "Start a new group with it, apart from the rest.";
+}
