@@ -1,10 +1,13 @@
+import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from playwright.sync_api import sync_playwright
 
 from piecework.cut.classic import classic_cut
+from piecework.jigsaw import solve
 from piecework.simulate.painting import paint_landscape
 from piecework.simulate.shoot import Conditions, shoot
 from piecework.simulate.truth import TruePiece
@@ -45,3 +48,28 @@ def photograph(tmp_path_factory, landscape):
 def table(photograph):
     """Two ordinary photos of a puzzle of 4 by 6 pieces. Tests must not change them."""
     return photograph()
+
+
+@pytest.fixture(scope="session")
+def solved(table, tmp_path_factory):
+    """The folder of that puzzle, solved. Tests must not change it."""
+    folder = tmp_path_factory.mktemp("solved")
+    solve(table.folder, output=folder, explain=True)
+    return folder
+
+
+@pytest.fixture
+def own_copy(solved, tmp_path):
+    return shutil.copytree(solved, tmp_path / "puzzle")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    executable = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if executable is None:
+        pytest.skip("Chromium is not installed")
+    quiet = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=executable, args=[*quiet, "--disable-component-update", "--disable-sync"]
+        )

@@ -72,7 +72,7 @@ def test_a_bad_photo_exits_with_two_and_its_name_stays_text(run, table, tmp_path
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
-        (["solve"], "Missing argument"),
+        (["solve"], "Name the photos"),
         (["solve", "absent.jpg"], "absent.jpg: cannot be opened"),
         (["solve", "."], "pictures are directly in this folder"),
         (["solve", "a.jpg", "--grid", "0x4"], "such as 25x40"),
@@ -113,3 +113,25 @@ def test_an_interrupt_exits_with_130_and_writes_nothing(table, tmp_path):
         assert process.wait(HANG_S) == 130
         assert "Traceback" not in process.stderr.read()
     assert not (tmp_path / "out").exists()
+
+
+def test_a_correction_is_stored_and_its_contradiction_refused(run, own_copy):
+    assert run("solve", "--in", own_copy, "--not-fits", "a1:a2")[0] in (0, 1)
+    status, _, messages = run("solve", "--in", own_copy, "--fits", "A2:A1")
+    assert status == 2
+    assert "A1 does not fit A2; A2 fits A1" in messages
+
+
+def test_inspect_goes_on_past_a_bad_photo(run, table, tmp_path):
+    status, output, messages = run("inspect", "missing.jpg", table.photos[0])
+    assert status == 2
+    assert "missing.jpg: cannot be opened" in messages
+    assert output.startswith("simulated_01.jpg: 12 clear pieces. A good photo.")
+    assert (tmp_path / "inspected/simulated_01-inspected.jpg").exists()
+
+
+def test_find_prints_a_line_of_json_for_each_photo(run, table, own_copy):
+    status, output, _ = run("find", table.folder, "--in", own_copy, "--json")
+    assert status == 0
+    assert [json.loads(line)["pieces"][0]["name"] for line in output.splitlines()] == ["A1", "B1"]
+    assert (own_copy / "found/simulated_02-found.jpg").exists()

@@ -4,24 +4,13 @@ import shutil
 import cv2
 import numpy as np
 import pytest
+from helpers import contents
 from PIL import Image
 
 from piecework import OutputError
 from piecework.jigsaw import solve
 from piecework.jigsaw.draw.marks import BACKDROP
 from piecework.jigsaw.photos import letters
-
-
-@pytest.fixture(scope="module")
-def solved(table, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("solved")
-    solve(table.folder, output=folder, explain=True)
-    return folder
-
-
-def contents(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and path.parent.name != "cache")
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 def test_the_folder_holds_the_photos_the_record_and_the_results(solved, table):

@@ -18,10 +18,10 @@ from piecework.core.progress import Progress
 _STAGE = "Assembling, border first"
 _FRAMES_KEPT = 5  # The best-scoring frame is not always the right one.
 _BRANCHES = 4
-_WIDEST_BRANCH = 12.0  # Log-odds below the best choice, past which a choice is not tried.
+_ALLOWANCES = (0, 1, 2, 4, 6, 9)  # By how much, in log-odds, a path may fall short of the best choices in all.
 
-# Given the choices so far: the possible next ones, and the regret of each, which is never negative.
-_Choices = Callable[[list[int]], tuple[Ints, Floats]]
+# Given the choices so far: the possible next ones, the score of each, and its regret, which is never negative.
+_Choices = Callable[[list[int]], tuple[Ints, Floats, Floats]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,31 +38,40 @@ def border_first(evidence: Evidence, grid: tuple[int, int] | None, time_limit_s:
     """Return the best board found in the time, or loose pieces if no frame closes."""
     clock = _Clock(progress, time.monotonic() + time_limit_s)
     frames = _frames(evidence, grid, clock.share(0.5))
-    boards = [_fill(frame, evidence, clock.share(1 / (len(frames) - done))) for done, frame in enumerate(frames)]
+    boards: list[Layout] = []
+    for done, frame in enumerate(frames):
+        boards.append(_fill(frame, evidence, clock.share(1 / (len(frames) - done))))
+        # A board in which every join speaks for itself will not be bettered from a worse frame.
+        if boards[-1].group_sizes.min() == evidence.piece_count and evidence.log_odds(boards[-1].joins()).min() > 0:
+            break
     progress(_STAGE, 1, 1)
     loose = Layout.loose(evidence.piece_count)
     return max(boards, key=lambda board: evidence.log_odds(board.joins()).sum(), default=loose)
 
 
 def _branch_and_bound(choices: _Choices, length: int, keep: int, clock: _Clock) -> list[list[int]]:
-    """Return the complete paths of least regret; failing any, the longest path."""
-    kept: list[tuple[float, list[int]]] = []
+    """Return the complete paths of least regret; failing any, the longest path.
+
+    Each pass may stray further from the greedy choices, so that an early mistake cannot use up all the time.
+    """
+    kept: dict[tuple[int, ...], float] = {}
     longest: list[int] = []
-    stack: list[tuple[float, list[int]]] = [(0.0, [])]
-    while stack and time.monotonic() < clock.deadline_s:
-        regret, path = stack.pop()
-        if len(kept) == keep and regret >= kept[-1][0]:
-            continue
-        longest = max(longest, path, key=len)
-        clock.progress(_STAGE, len(longest), length)
-        if len(path) == length:
-            kept = sorted([*kept, (regret, path)])[:keep]
-            continue
-        options, regrets = choices(path)
-        for index in np.argsort(regrets)[:_BRANCHES][::-1]:
-            if regrets[index] < regrets.min() + _WIDEST_BRANCH:
-                stack.append((regret + float(regrets[index]), [*path, int(options[index])]))
-    return [path for _, path in kept] or [longest]
+    for allowance in _ALLOWANCES:
+        stack: list[tuple[float, float, list[int]]] = [(0.0, 0.0, [])]
+        while stack and time.monotonic() < clock.deadline_s:
+            regret, strayed, path = stack.pop()
+            if len(kept) == keep and regret >= max(kept.values()):
+                continue
+            longest = max(longest, path, key=len)
+            clock.progress(_STAGE, len(longest), length)
+            if len(path) == length:
+                kept = dict(sorted((kept | {tuple(path): regret}).items(), key=lambda item: item[1])[:keep])
+                continue
+            options, scores, regrets = choices(path)
+            for index in np.argsort(-scores)[:_BRANCHES][::-1]:
+                if (further := strayed + scores.max() - scores[index]) <= allowance:
+                    stack.append((regret + regrets[index], further, [*path, int(options[index])]))
+    return [list(path) for path in kept] or [longest]
 
 
 def _frames(evidence: Evidence, grid: tuple[int, int] | None, clock: _Clock) -> list[Layout]:
@@ -81,7 +90,7 @@ def _frames(evidence: Evidence, grid: tuple[int, int] | None, clock: _Clock) -> 
     regrets = log_odds.max(axis=0) - log_odds
     start = int(is_corner.argmax())
 
-    def choices(path: list[int]) -> tuple[Ints, Floats]:
+    def choices(path: list[int]) -> tuple[Ints, Floats, Floats]:
         walked = [start, *path]
         allowed = np.ones(count, bool)
         allowed[walked] = False
@@ -94,7 +103,7 @@ def _frames(evidence: Evidence, grid: tuple[int, int] | None, clock: _Clock) -> 
             rows = count // 2 + 2 - cols
             suits = sorted((rows, cols)) == sorted(grid) if grid else rows * cols >= evidence.piece_count
             allowed &= ~is_corner | (suits and rows > 1)
-        return np.flatnonzero(allowed), regrets[walked[-1], allowed]
+        return np.flatnonzero(allowed), log_odds[walked[-1], allowed], regrets[walked[-1], allowed]
 
     paths = _branch_and_bound(choices, count, _FRAMES_KEPT, clock)
     walks = [[start, *path[:-1]] for path in paths if len(path) == count]
@@ -125,7 +134,7 @@ def _fill(frame: Layout, evidence: Evidence, clock: _Clock) -> Layout:
     def against(side: int, direction: int) -> Floats:
         return evidence.log_odds(np.column_stack([np.full(len(inner_sides), side), next_side(inner_sides, direction)]))
 
-    def choices(path: list[int]) -> tuple[Ints, Floats]:
+    def choices(path: list[int]) -> tuple[Ints, Floats, Floats]:
         facing = frame_sides[len(path)].copy()
         if facing[0] == NO_SIDE:
             facing[0] = next_side(np.array(path[-(cols - 2)]), 2)
@@ -133,8 +142,9 @@ def _fill(frame: Layout, evidence: Evidence, clock: _Clock) -> Layout:
             facing[3] = next_side(np.array(path[-1]), 1)
         known = [against(int(side), direction) for direction, side in enumerate(facing) if side != NO_SIDE]
         free = ~np.isin(inner_sides // 4, np.array(path) // 4)
-        regrets = np.maximum(best_of_piece[inner_sides // 4] - np.mean(known, axis=0), 0)
-        return inner_sides[free], regrets[free]
+        scores = np.mean(known, axis=0)
+        regrets = np.maximum(best_of_piece[inner_sides // 4] - scores, 0)
+        return inner_sides[free], scores[free], regrets[free]
 
     tops = np.array(_branch_and_bound(choices, min(len(cells), len(inner_sides) // 4), 1, clock)[0], int)
     layout = Layout(frame.groups.copy(), frame.cells.copy(), frame.turns.copy())

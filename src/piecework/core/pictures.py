@@ -214,6 +214,8 @@ def _as_picture(image: Image.Image, full_size_px: tuple[int, int]) -> Picture:
 
 
 def _resize(pixels: Pixels, size: list[int]) -> Pixels:
+    if size == list(pixels.shape[1::-1]):
+        return pixels
     # Exact halving is many times quicker than averaging by any other factor.
     while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:
         pixels = cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2), interpolation=cv2.INTER_LINEAR)

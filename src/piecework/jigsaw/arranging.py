@@ -13,13 +13,14 @@ from piecework.core.progress import Progress, map_in_threads
 from piecework.jigsaw.box.evidence import with_box
 from piecework.jigsaw.box.placing import OnBox, place_on_box
 from piecework.jigsaw.box.reading import BoxReading, read_box
+from piecework.jigsaw.cache import Study
 from piecework.jigsaw.corrections import as_rules, refusal
 from piecework.jigsaw.draw.assembled import Cutout, cut_out
 from piecework.jigsaw.draw.poses import pose_pieces
 from piecework.jigsaw.lookalikes import find_lookalikes
-from piecework.jigsaw.matching import Matching, match_sides
+from piecework.jigsaw.matching import Matching, match_by, match_sides
 from piecework.jigsaw.overlaps import find_repeats, find_spares
-from piecework.jigsaw.pieces import Key, Piece, gather_pieces
+from piecework.jigsaw.pieces import Piece, gather_pieces, with_outlines
 from piecework.jigsaw.record import PuzzleRecord
 from piecework.jigsaw.second_look import assemble_and_look_again
 from piecework.jigsaw.sides import split_sides
@@ -30,7 +31,7 @@ from piecework.jigsaw.upright import turn_upright
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Arrangement:
     pieces: Sequence[Piece]
-    repeats: dict[Key, Key]  # The sightings that were passed over, each with the better one of the same piece.
+    study: Study
     matching: Matching
     assembly: Assembly
     on_box: OnBox | None = None
@@ -38,11 +39,13 @@ class Arrangement:
 
 
 def arrange(
-    survey: Survey, record: PuzzleRecord, box: Picture | None, search: Search, progress: Progress
+    survey: Survey, record: PuzzleRecord, study: Study | None, box: Picture | None, search: Search, progress: Progress
 ) -> Arrangement:
-    first = _from_the_pieces_alone(survey, record, replace(search, strategy="merge"), progress)
+    """`study` is what an earlier solve learnt from the same photos."""
+    merging = replace(search, strategy="merge")
+    first = _recalled(survey, study, merging, progress) if study else _studied(survey, record, merging, progress)
     pieces, evidence, assembly = first.pieces, first.matching.evidence, first.assembly
-    rules, problems = as_rules(record, survey, pieces, first.repeats)
+    rules, problems = as_rules(record, survey, pieces, first.study.repeats)
     reading = _read_box(box, survey, first, progress) if box else None
     if record.box and box and not reading:
         message = (
@@ -67,7 +70,17 @@ def arrange(
     return replace(first, assembly=assembly, on_box=on_box, problems=tuple(problems))
 
 
-def _from_the_pieces_alone(survey: Survey, record: PuzzleRecord, search: Search, progress: Progress) -> Arrangement:
+def _recalled(survey: Survey, study: Study, search: Search, progress: Progress) -> Arrangement:
+    pieces = [
+        each for each in with_outlines(gather_pieces(survey.findings), study.redrawn) if each.key not in study.repeats
+    ]
+    matching = match_by(study.lessons, split_sides(pieces))
+    return Arrangement(
+        pieces=pieces, study=study, matching=matching, assembly=assemble(matching.evidence, search, progress)
+    )
+
+
+def _studied(survey: Survey, record: PuzzleRecord, search: Search, progress: Progress) -> Arrangement:
     def assembler(evidence: Evidence) -> Assembly:
         return assemble(evidence, search, progress)
 
@@ -80,8 +93,15 @@ def _from_the_pieces_alone(survey: Survey, record: PuzzleRecord, search: Search,
         pieces, matching, assembly = assemble_and_look_again(survey, pieces, matching, assembler, progress)
         spares = find_spares(pieces, lookalikes, assembly)
         if not spares:
-            return Arrangement(pieces=pieces, repeats=repeats, matching=matching, assembly=assembly)
+            break
         repeats = {key: spares.get(best, best) for key, best in repeats.items()} | spares
+    redrawn = {
+        each.key: each.sighting
+        for each in pieces
+        if each.sighting is not survey.findings[each.photo].sightings[each.number]
+    }
+    study = Study(repeats=repeats, redrawn=redrawn, lessons=matching.lessons)
+    return Arrangement(pieces=pieces, study=study, matching=matching, assembly=assembly)
 
 
 def _read_box(box: Picture, survey: Survey, first: Arrangement, progress: Progress) -> BoxReading | None:
@@ -89,7 +109,9 @@ def _read_box(box: Picture, survey: Survey, first: Arrangement, progress: Progre
 
     def cutouts_of(photo: int) -> list[Cutout]:
         own = [index for index, piece in enumerate(first.pieces) if piece.photo == photo]
-        return cut_out(survey.photos[photo].load(), first.pieces, own, poses, first.matching.calibration.piece_gains)
+        return cut_out(
+            survey.photos[photo].load(), first.pieces, own, poses, first.matching.lessons.calibration.piece_gains
+        )
 
     by_photo = map_in_threads(cutouts_of, range(len(survey.photos)), "Reading the box", progress)
     cutouts = [cutout for cutouts in by_photo for cutout in cutouts]

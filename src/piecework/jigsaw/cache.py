@@ -1,72 +1,131 @@
-"""What was found in each photo, kept so that no photo is searched twice. Anything here may be deleted."""
+"""What took long to work out, kept so that it is done once. Anything here may be deleted."""
 
 import hashlib
 import io
 import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import numpy as np
 
 from piecework import __version__
 from piecework.core.files import write_bytes
+from piecework.jigsaw.calibration import Calibration
 from piecework.jigsaw.corners import Corners
 from piecework.jigsaw.folder import CACHE
+from piecework.jigsaw.matching import Lessons
 from piecework.jigsaw.photos import Photo
+from piecework.jigsaw.pieces import Key
+from piecework.jigsaw.record import PuzzleRecord
 from piecework.jigsaw.sighting import Findings, Sighting
 
-Stage = Literal["seen", "settled"]
-"""The outlines as first found, or with the better ones that a second look gave."""
-
+_STUDY = "study"
 _ARRAYS = ("outline_px", "centre_px", "side_px", "sharpness", "edge_lab", "ground_lab")
 _NO_CORNERS = Corners(np.zeros(4, int), np.zeros(4, complex), np.inf)
 
 
-def read_findings(folder: Path, photo: Photo, stage: Stage) -> Findings | None:
-    """Return None if they are not there, are damaged, or came from another version of the finder."""
-    try:
-        with _path(folder, photo, stage).open("rb") as file, np.load(file) as stored:
-            columns = dict(stored)
-        if columns["finder"] != _finder_stamp():
-            return None
-        corners = map(Corners, columns["corner_indices"], columns["corner_points"], columns["misfits"].tolist())
-        sightings = tuple(
-            Sighting(
-                **{name: columns[name][index] for name in _ARRAYS},
-                corners=own_corners if np.isfinite(own_corners.misfit) else None,
-                flaw=columns["flaws"][index].item() or None,
-            )
-            for index, own_corners in enumerate(corners)
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Study:
+    """What was learnt from all the photos together, before any correction or box picture."""
+
+    repeats: dict[Key, Key]  # The sightings that were passed over, each with the better one of the same piece.
+    redrawn: dict[Key, Sighting]  # The better outlines that a second look gave.
+    lessons: Lessons
+
+
+def read_findings(folder: Path, photo: Photo) -> Findings | None:
+    stored = _read(folder, str(photo.digest), "")
+    return Findings(tuple(stored["size_px"].tolist()), _sightings(stored)) if stored else None
+
+
+def write_findings(folder: Path, photo: Photo, found: Findings) -> None:
+    _write(folder, str(photo.digest), "", size_px=found.size_px, **_columns(found.sightings))
+
+
+def read_study(folder: Path, record: PuzzleRecord, photos: Sequence[Photo], seed: int | None) -> Study | None:
+    """Return the study of just these photos. With a seed, it must also have been made with that and the same grid."""
+    stored = _read(folder, _STUDY, _fingerprint(record, photos))
+    if stored is None or (seed is not None and stored["search"] != str((seed, record.grid))):
+        return None
+    return Study(
+        repeats={tuple(key): tuple(best) for key, best in stored["repeats"].tolist()},
+        redrawn=dict(zip(map(tuple, stored["redrawn"].tolist()), _sightings(stored), strict=True)),
+        lessons=Lessons(
+            calibration=Calibration(stored["distortions"], stored["light"]),
+            weights=stored["weights"],
+            mated_share=float(stored["mated_share"]),
+            sure_joins=stored["sure_joins"],
+        ),
+    )
+
+
+def write_study(folder: Path, record: PuzzleRecord, photos: Sequence[Photo], seed: int, study: Study) -> None:
+    _write(
+        folder,
+        _STUDY,
+        _fingerprint(record, photos),
+        search=str((seed, record.grid)),
+        repeats=list(study.repeats.items()),
+        redrawn=list(study.redrawn),
+        distortions=study.lessons.calibration.distortions,
+        light=study.lessons.calibration.light,
+        weights=study.lessons.weights,
+        mated_share=study.lessons.mated_share,
+        sure_joins=study.lessons.sure_joins,
+        **_columns(list(study.redrawn.values())),
+    )
+
+
+def _fingerprint(record: PuzzleRecord, photos: Sequence[Photo]) -> str:
+    return " ".join(f"{entry.sha256}:{entry.batch}" for entry in map(record.entry, photos))
+
+
+def _columns(sightings: Sequence[Sighting]) -> dict[str, Any]:
+    corners = [sighting.corners or _NO_CORNERS for sighting in sightings]
+    return {name: [getattr(sighting, name) for sighting in sightings] for name in _ARRAYS} | {
+        "flaws": [sighting.flaw or "" for sighting in sightings],
+        "corner_indices": [each.indices for each in corners],
+        "corner_points": [each.points for each in corners],
+        "misfits": [each.misfit for each in corners],
+    }
+
+
+def _sightings(columns: dict[str, Any]) -> tuple[Sighting, ...]:
+    corners = map(Corners, columns["corner_indices"], columns["corner_points"], columns["misfits"].tolist())
+    return tuple(
+        Sighting(
+            **{name: columns[name][index] for name in _ARRAYS},
+            corners=own_corners if np.isfinite(own_corners.misfit) else None,
+            flaw=columns["flaws"][index].item() or None,
         )
-        return Findings(tuple(columns["size_px"].tolist()), sightings)
+        for index, own_corners in enumerate(corners)
+    )
+
+
+def _read(folder: Path, name: str, fingerprint: str) -> dict[str, Any] | None:
+    """Return None if the entry is not there, is damaged, or was made from other input or by other code."""
+    try:
+        with (folder / CACHE / f"{name}.npz").open("rb") as file, np.load(file) as archive:
+            stored = dict(archive)
+        return stored if stored["stamp"] == _code_stamp() + fingerprint else None
     except (OSError, ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile):
         return None
 
 
-def write_findings(folder: Path, photo: Photo, stage: Stage, found: Findings) -> None:
-    corners = [sighting.corners or _NO_CORNERS for sighting in found.sightings]
+def _write(folder: Path, name: str, fingerprint: str, **arrays: Any) -> None:
     content = io.BytesIO()
-    np.savez(
-        content,
-        allow_pickle=False,
-        finder=_finder_stamp(),
-        size_px=found.size_px,
-        flaws=[sighting.flaw or "" for sighting in found.sightings],
-        corner_indices=[each.indices for each in corners],
-        corner_points=[each.points for each in corners],
-        misfits=[each.misfit for each in corners],
-        **{name: [getattr(sighting, name) for sighting in found.sightings] for name in _ARRAYS},
-    )
-    write_bytes(_path(folder, photo, stage), content.getvalue())
-
-
-def _path(folder: Path, photo: Photo, stage: Stage) -> Path:
-    return folder / CACHE / f"{photo.digest}-{stage}.npz"
+    np.savez(content, stamp=_code_stamp() + fingerprint, **arrays)
+    write_bytes(folder / CACHE / f"{name}.npz", content.getvalue())
 
 
 @cache
-def _finder_stamp() -> str:
-    weights = resources.files(__package__).joinpath("segmenter.onnx").read_bytes()
-    return f"{__version__} {hashlib.sha256(weights).hexdigest()}"
+def _code_stamp() -> str:
+    """Return what changes whenever the finder or the matcher might."""
+    digest = hashlib.sha256(__version__.encode())
+    for entry in sorted(resources.files(__package__).iterdir(), key=lambda entry: entry.name):
+        digest.update(entry.read_bytes() if entry.is_file() else b"")
+    return digest.hexdigest()

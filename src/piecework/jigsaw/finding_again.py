@@ -10,17 +10,20 @@ from piecework.assembly.solution import Placement, Solution
 from piecework.core.files import check_writable
 from piecework.core.pictures import write_picture
 from piecework.core.progress import Progress, map_in_threads, silent
-from piecework.jigsaw.cache import read_findings
+from piecework.jigsaw.cache import read_study
 from piecework.jigsaw.draw.labels import PLACE_LEGEND, Badge, draw_badges, place_badge
 from piecework.jigsaw.draw.marks import RED, photo_for_marking, with_legend
 from piecework.jigsaw.finding import find_pieces
 from piecework.jigsaw.folder import read_record, read_solution, stored_photo
-from piecework.jigsaw.photos import PhotoLike, one_photo
-from piecework.jigsaw.pieces import Piece, gather_pieces
+from piecework.jigsaw.photos import Photo, PhotoLike, one_photo
+from piecework.jigsaw.pieces import Piece, gather_pieces, with_outlines
 from piecework.jigsaw.recognition import recognise
-from piecework.jigsaw.record import StoredPhoto
+from piecework.jigsaw.second_look import redraw_pieces
 from piecework.jigsaw.sighting import Findings
+from piecework.jigsaw.survey import Survey, findings_of
 from piecework.jigsaw.verdict import turn_to_upright_deg
+
+_MOST_LOOKED_AT_AGAIN = 12
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,22 +50,27 @@ def find(
 ) -> Found:
     """Recognise pieces that have been moved since `solve` wrote `folder`. `output` is a picture file for the labels."""
     folder, given = Path(folder), one_photo(photo, "array")
-    stored = [each for each in read_record(folder).photos if each.in_use]
-    solution, picture = read_solution(folder), given.load()
+    record, solution, picture = read_record(folder), read_solution(folder), given.load()
+    stored = [stored_photo(folder, each) for each in record.photos if each.in_use]
     if output is not None:
         check_writable(Path(output).parent)
 
-    def findings_of(old: StoredPhoto | None) -> Findings:
-        if old is None:
-            return find_pieces(picture)
-        copy = stored_photo(folder, old)
-        return read_findings(folder, copy, "settled") or find_pieces(copy.load())
+    def read(old: Photo | None) -> Findings:
+        return findings_of(old, folder) if old else find_pieces(picture)
 
-    found, *earlier = map_in_threads(findings_of, [None, *stored], "Finding pieces", progress)
+    found, *earlier = map_in_threads(read, [None, *stored], "Finding pieces", progress)
+    study = read_study(folder, record, stored, None)
     known, placements = _known_pieces(stored, earlier, solution)
-    new = [replace(piece, photo=len(stored)) for piece in gather_pieces([found])]
+    known = with_outlines(known, study.redrawn) if study else known
+    new = gather_pieces([found])
+    matches = recognise(new, known)
+    missed = [index for index, piece in enumerate(new) if index not in matches and piece.sighting.flaw != "cut off"]
+    if 0 < len(missed) <= min(len(matches), _MOST_LOOKED_AT_AGAIN):
+        drafts = redraw_pieces(Survey((given,), (found,), ()), new, missed, progress)
+        new += [draft for readings in drafts.values() for draft in readings]
+        matches = recognise(new, known)
     named = {}
-    for index, match in recognise(new, known).items():
+    for index, match in matches.items():
         piece, placement = new[index], placements[match.known]
         turn_deg = _turn_now_deg(known[match.known], placement.turn_deg, piece, match.turn)
         x, y = piece.sighting.position
@@ -86,7 +94,7 @@ def find(
 
 
 def _known_pieces(
-    photos: list[StoredPhoto], findings: list[Findings], solution: Solution
+    photos: list[Photo], findings: list[Findings], solution: Solution
 ) -> tuple[list[Piece], list[Placement]]:
     indices = {photo.source: index for index, photo in enumerate(photos)}
     placements = {

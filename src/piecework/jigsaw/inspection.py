@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from piecework.core.arrays import Floats, Pixels
 from piecework.core.pictures import Picture, write_picture
-from piecework.core.plane import outward_normals, project
+from piecework.core.plane import as_xy, outward_normals, project
 from piecework.jigsaw.draw.labels import Badge, draw_badges
 from piecework.jigsaw.draw.marks import BLUE, RED, photo_for_marking, stroke, with_legend
 from piecework.jigsaw.finding import find_pieces
@@ -25,6 +26,8 @@ _PROFILE = np.linspace(-0.15, 0.15, 31)  # Across an outline, in sides.
 _CLEAREST_SHARE = 0.3
 _FAINT_STEP = 9.0  # In Lab units, between the print and the ground.
 _FAINT_SHARE = 0.4  # Of a piece's outline.
+_CONTACT = 0.03  # In sides.
+_POINT_STEP = 2
 _MOST_PLACES = 3
 
 _REMEDIES: dict[AdviceKind, str] = {
@@ -62,13 +65,13 @@ def inspect(photo: PhotoLike, *, output: str | os.PathLike[str] | None = None) -
     given = one_photo(photo, "array")
     picture = given.load()
     found = find_pieces(picture)
-    faults = [_fault(sighting) for sighting in found.sightings]
+    faults = [_fault(sighting, touches) for sighting, touches in zip(found.sightings, _touching(found), strict=True)]
     symptoms = _of_the_whole(picture, found)
     for kind, symptom in _SYMPTOMS.items():
         if culprits := [each for each, fault in zip(found.sightings, faults, strict=True) if fault == kind]:
             places = list(dict.fromkeys(whereabouts(each, found.size_px) for each in culprits))
             where = ", ".join(places) if len(places) <= _MOST_PLACES else "all over"
-            symptoms[kind] = f"{symptom} in {len(culprits)} place{'s' * (len(culprits) > 1)} ({where})"
+            symptoms[kind] = f"{symptom} ({len(culprits)} marked: {where})"
     if output is not None:
         write_picture(Path(output), _marked_up(picture, found, faults))
     return Inspection(
@@ -89,9 +92,21 @@ def _of_the_whole(picture: Picture, found: Findings) -> dict[AdviceKind, str]:
     return {}
 
 
-def _fault(sighting: Sighting) -> AdviceKind | None:
-    if sighting.flaw == "cut off" or sighting.flaw == "touching":
-        return sighting.flaw
+def _touching(found: Findings) -> list[bool]:
+    """Tell which outlines meet another. Pieces that could be parted still lose the outline along their contact."""
+    if not found.sightings:
+        return []
+    outlines = np.array([sighting.outline_px[::_POINT_STEP] for sighting in found.sightings])
+    reach_px = _CONTACT * np.median([sighting.side_px for sighting in found.sightings])
+    owners = KDTree(as_xy(outlines.ravel())).query_pairs(reach_px, output_type="ndarray") // outlines.shape[1]
+    return list(np.isin(np.arange(len(outlines)), owners[owners[:, 0] != owners[:, 1]]))
+
+
+def _fault(sighting: Sighting, touches: bool) -> AdviceKind | None:
+    if sighting.flaw == "cut off":
+        return "cut off"
+    if touches or sighting.flaw == "touching":
+        return "touching"
     if (np.linalg.norm(sighting.edge_lab - sighting.ground_lab, axis=1) < _FAINT_STEP).mean() > _FAINT_SHARE:
         return "poor contrast"
     return "unreadable" if sighting.flaw else None

@@ -1,7 +1,9 @@
 """Score the sides against each other, learning from the puzzle's own sure joins until little changes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+
+import numpy as np
 
 from piecework.assembly.beliefs import believed_joins
 from piecework.assembly.evidence import Evidence
@@ -24,61 +26,86 @@ _NEARLY_ALL = 0.95  # Of the sides that can have a mate.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Matching:
+class Lessons:
+    """What a puzzle has taught about itself."""
+
     calibration: Calibration
-    sides: Sides  # As calibrated.
     weights: Floats
-    evidence: Evidence
+    mated_share: float
     sure_joins: Ints
 
 
-def match_sides(as_seen: Sides, progress: Progress, earlier: Matching | None = None) -> Matching:
-    """An earlier matching of the same pieces, with other outlines for some, gives a head start."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Matching:
+    lessons: Lessons
+    sides: Sides  # As calibrated.
+    evidence: Evidence
+
+
+def match_sides(as_seen: Sides, progress: Progress, earlier: Lessons | None = None) -> Matching:
+    """The lessons of the same pieces, with other outlines for some, give a head start."""
     progress(_STAGE, 0, _MOST_ROUNDS)
-    if earlier is None:
-        matching = _match(as_seen, Calibration.none(len(as_seen)), PRIOR_WEIGHTS, None)
-    else:
-        matching = _match(as_seen, earlier.calibration, earlier.weights, earlier.sure_joins)
-    known = 0 if earlier is None else len(earlier.sure_joins)
+    none = Calibration.none(len(as_seen))
+    lessons = earlier or Lessons(
+        calibration=none, weights=PRIOR_WEIGHTS, mated_share=1, sure_joins=np.empty((0, 2), int)
+    )
+    matching = _learn(as_seen, lessons)
     for done in range(1, _MOST_ROUNDS):
-        joins = matching.sure_joins
+        known, joins = len(lessons.sure_joins), matching.lessons.sure_joins
         if len(joins) <= known * _LEAST_GROWTH or 2 * known > _NEARLY_ALL * (as_seen.border_log_odds < 0).sum():
             break
         progress(_STAGE, done, _MOST_ROUNDS)
-        known = len(joins)
-        matching = _match(as_seen, matching.calibration + calibrate(matching.sides, joins), matching.weights, joins)
+        lessons = replace(matching.lessons, calibration=lessons.calibration + calibrate(matching.sides, joins))
+        matching = _learn(as_seen, lessons)
     progress(_STAGE, _MOST_ROUNDS, _MOST_ROUNDS)
     return matching
 
 
-def _match(as_seen: Sides, calibration: Calibration, weights: Floats, lessons: Ints | None) -> Matching:
-    """Score once, with these weights or, given joins to learn from, with new ones."""
-    sides = calibration.applied_to(as_seen)
-    clues, pairs = Clues(sides), shortlist(sides, _MATES_PER_SIDE)
-    pair_clues = clues.of(pairs)
-    if lessons is not None:
-        mates = mates_of(lessons, len(sides))
-        settled = (mates[pairs] != NO_SIDE).any(axis=1)
-        are_mates = mates[pairs[settled, 0]] == pairs[settled, 1]
-        weights = learn_weights(pair_clues[settled], are_mates, rivals_per_side=len(sides) // 2)
+def match_by(lessons: Lessons, as_seen: Sides) -> Matching:
+    """Return again the matching that taught these lessons."""
+    candidates = _Candidates(lessons.calibration.applied_to(as_seen))
+    evidence = candidates.evidence(lessons.weights, lessons.mated_share)
+    return Matching(lessons=lessons, sides=candidates.sides, evidence=evidence)
 
-    def evidence_by(weights: Floats, mated_share: float) -> Evidence:
+
+class _Candidates:
+    """The shortlisted pairs and their clues, ready to be weighed in any way."""
+
+    def __init__(self, sides: Sides) -> None:
+        self.sides, self._clues, self._pairs = sides, Clues(sides), shortlist(sides, _MATES_PER_SIDE)
+        self._pair_clues = self._clues.of(self._pairs)
+
+    def weights_taught_by(self, joins: Ints) -> Floats:
+        mates = mates_of(joins, len(self.sides))
+        settled = (mates[self._pairs] != NO_SIDE).any(axis=1)
+        are_mates = mates[self._pairs[settled, 0]] == self._pairs[settled, 1]
+        return learn_weights(self._pair_clues[settled], are_mates, rivals_per_side=len(self.sides) // 2)
+
+    def evidence(self, weights: Floats, mated_share: float) -> Evidence:
+        clues = self._clues
         return Evidence(
-            pairs=pairs,
-            pair_log_odds=log_odds(pair_clues, weights),
+            pairs=self._pairs,
+            pair_log_odds=log_odds(self._pair_clues, weights),
             score=lambda wanted: log_odds(clues.of(wanted), weights),
-            border_log_odds=sides.border_log_odds,
-            score_crossings=partial(crossing_log_odds, sides.corner_angles_rad),
+            border_log_odds=self.sides.border_log_odds,
+            score_crossings=partial(crossing_log_odds, self.sides.corner_angles_rad),
             mated_share=mated_share,
         )
 
+
+def _learn(as_seen: Sides, earlier: Lessons) -> Matching:
+    """Score once, with the weights that the earlier sure joins teach."""
+    candidates = _Candidates(earlier.calibration.applied_to(as_seen))
+    sides, weights = candidates.sides, candidates.weights_taught_by(earlier.sure_joins)
+
     # Hope that all the pieces are there. Luck may then make loose joins, but hardly a solid stretch of board.
-    evidence = evidence_by(weights, 1)
+    evidence = candidates.evidence(weights, 1)
     joins = believed_joins(evidence)
     proven_share = _PROOF_BY_SOLID_JOINS * solid_share(joins, sides.border_log_odds)
     if proven_share < 1:
         luck = measure_luck(sides, weights)
         weights = marked_down(weights, luck.overconfidence * (1 - proven_share))
-        evidence = evidence_by(weights, max(luck.mated_share, proven_share))
+        evidence = candidates.evidence(weights, max(luck.mated_share, proven_share))
         joins = believed_joins(evidence)
-    return Matching(calibration=calibration, sides=sides, weights=weights, evidence=evidence, sure_joins=joins)
+    lessons = replace(earlier, weights=weights, mated_share=evidence.mated_share, sure_joins=joins)
+    return Matching(lessons=lessons, sides=sides, evidence=evidence)

@@ -1,6 +1,6 @@
 """Bring the sightings of all the photos to one scale, and settle their corners."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -50,6 +50,10 @@ def gather_pieces(findings: Sequence[Findings]) -> list[Piece]:
         for number, sighting in enumerate(found.sightings)
     )
     return [piece for piece in pieces if piece is not None]
+
+
+def with_outlines(pieces: Sequence[Piece], redrawn: Mapping[Key, Sighting]) -> list[Piece]:
+    return [(piece.key in redrawn and reread(piece, redrawn[piece.key])) or piece for piece in pieces]
 
 
 def reread(piece: Piece, sighting: Sighting) -> Piece | None:

@@ -1,11 +1,11 @@
 """Tell which known piece each piece in a new photo is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from piecework.assembly.evidence import best_rivals
+from piecework.assembly.evidence import best_rivals, ranks
 from piecework.core.arrays import Floats, Ints
 from piecework.jigsaw.calibration import Calibration, calibrate
 from piecework.jigsaw.fit import Fitter, Measure
@@ -14,6 +14,8 @@ from piecework.jigsaw.pieces import Piece
 from piecework.jigsaw.sides import Sides, split_sides
 
 _TRIED = 12
+_GOOD_DIFFERENCE = 0.4
+_NO_RIVAL = 4.0  # The difference that a stranger typically reaches.
 _ROUNDS = 3
 # A careful difference is the weighted mean of the logs of these measures, each over its typical value.
 # measure: (typical between two sights of one piece, weight)
@@ -40,27 +42,41 @@ class Match:
 
 
 def recognise(new: Sequence[Piece], known: Sequence[Piece]) -> dict[int, Match]:
-    """Return the new pieces that are clearly one known piece. A stranger, or a twin, is left out."""
+    """Return the new pieces that are clearly one known piece. A stranger, or a twin, is left out.
+
+    A new piece may come several times, with different outlines. At most one of them is returned.
+    """
     if not new or not known:
         return {}
     known_sides = split_sides(known)
-    as_seen = known_sides.joined(split_sides(new).backwards())
+    new_sides = replace(split_sides(new).backwards(), photos=np.full(4 * len(new), known_sides.photos.max() + 1))
+    as_seen = known_sides.joined(new_sides)
+    numbers = np.array([piece.number for piece in new])
     calibration = Calibration.none(len(as_seen))
     for remaining in reversed(range(_ROUNDS)):
         sides = calibration.applied_to(as_seen)
         candidates, side_pairs = _candidates(sides, len(known))
         differences = _differences(sides, side_pairs)
-        # A rival is the same new piece as another known one, or the reverse.
-        claims = (candidates[:, :2] + (0, len(new))).ravel()
-        leads = -differences - best_rivals(claims, np.repeat(np.arange(len(candidates)), 2), -differences)
+        leads = _leads(numbers[candidates[:, 0]], candidates[:, 1], differences)
         clear = leads > np.interp(differences, _DIFFERENCES, _LEADS_NEEDED, right=np.inf)
+        # A poor fit is believed only among pieces that are mostly known: out of many strangers, one would pass.
+        good = clear & (differences < _GOOD_DIFFERENCE)
+        clear = clear if 2 * clear.sum() > len(set(numbers)) else good
         if remaining and clear.any():
             # The clear matches show how the new photo's angle and light differ from the old ones'.
             calibration += calibrate(sides, side_pairs[clear].reshape(-1, 2))
-    global DEBUG
-    DEBUG = candidates, differences, leads
     sure = candidates[clear].tolist()
     return {piece: Match(known_piece, turn) for piece, known_piece, turn in sure}
+
+
+def _leads(numbers: Ints, known: Ints, differences: Floats) -> Floats:
+    """Return by how much each match beats every other of the same new piece, and of the same known one."""
+    matches = np.unique(np.column_stack([numbers, known]), axis=0, return_inverse=True)[1].ravel()
+    # A piece's other outlines and turns are no rivals: only the best of them stands.
+    scores = np.where(ranks(matches, -differences) == 0, -differences, -np.inf)
+    claims = np.column_stack([numbers, numbers.max() + 1 + known]).ravel()
+    rivals = best_rivals(claims, np.repeat(np.arange(len(scores)), 2), scores)
+    return np.asarray(scores - np.maximum(rivals, -_NO_RIVAL))
 
 
 def _candidates(sides: Sides, known_count: int) -> tuple[Ints, Ints]:

@@ -1,7 +1,7 @@
 """Write a solved puzzle into its folder."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from piecework.assembly.solution import Solution
@@ -11,7 +11,6 @@ from piecework.core.pictures import encode_picture
 from piecework.core.progress import Progress, map_in_threads
 from piecework.jigsaw import folder as names
 from piecework.jigsaw.arranging import Arrangement
-from piecework.jigsaw.cache import write_findings
 from piecework.jigsaw.draw import stages
 from piecework.jigsaw.draw.assembled import Cutout, cut_out, paste_cutouts
 from piecework.jigsaw.draw.labels import label_photo, name_lone_pieces
@@ -46,10 +45,6 @@ def write_results(folder: Path, work: Work, explain: bool, progress: Progress) -
         write_bytes(folder / name, content)
     write_json(folder / names.SOLUTION, work.solution)
     remove_stale_pictures(folder, {folder / name for name in files})
-    for index, (photo, found) in enumerate(zip(work.survey.photos, work.survey.findings, strict=True)):
-        write_findings(folder, photo, "seen", found)
-        settled = tuple(fate.sighting for fate in work.fates if fate.photo == index and fate.placement)
-        write_findings(folder, photo, "settled", replace(found, sightings=settled))
 
 
 class _Drawing:
@@ -98,7 +93,7 @@ class _Drawing:
         own = [number for number, piece in enumerate(arrangement.pieces) if piece.photo == index]
         if self._explain:
             self._explain_photo(page, index, own, stem)
-        gains = arrangement.matching.calibration.piece_gains
+        gains = arrangement.matching.lessons.calibration.piece_gains
         cutouts = [cut_out(picture, arrangement.pieces, own, poses, gains) for poses in self._poses]
         return cutouts, guide_photo(letter, photo.source, page, len(work.survey.photos))
 

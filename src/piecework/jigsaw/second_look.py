@@ -41,12 +41,12 @@ def assemble_and_look_again(
     assembly = assemble(matching.evidence)
     for _ in range(_MOST_ROUNDS):
         suspects = _suspects(matching.evidence, assembly)
-        readings |= _redraw(survey, pieces, [index for index in suspects if index not in readings], progress)
+        readings |= redraw_pieces(survey, pieces, [index for index in suspects if index not in readings], progress)
         better = _better_readings({index: [pieces[index], *readings[index]] for index in suspects}, matching)
         if not better:
             break
         pieces = [better.get(index, piece) for index, piece in enumerate(pieces)]
-        matching = match_sides(split_sides(pieces), progress, matching)
+        matching = match_sides(split_sides(pieces), progress, matching.lessons)
         assembly = assemble(matching.evidence)
     return pieces, matching, assembly
 
@@ -63,7 +63,9 @@ def _suspects(evidence: Evidence, assembly: Assembly) -> list[int]:
     return [int(index) for index in suspects[np.argsort(fits[suspects].sum(axis=1), kind="stable")][:most]]
 
 
-def _redraw(survey: Survey, pieces: Sequence[Piece], suspects: list[int], progress: Progress) -> dict[int, list[Piece]]:
+def redraw_pieces(
+    survey: Survey, pieces: Sequence[Piece], suspects: list[int], progress: Progress
+) -> dict[int, list[Piece]]:
     """Return the other readings of each suspect."""
     suspects = sorted(suspects, key=lambda index: pieces[index].photo)
     loading = threading.Lock()
@@ -108,7 +110,7 @@ def _merits(drafts: Sequence[Piece], owners: Ints, matching: Matching) -> Floats
     """Return for each draft the summed log-odds of its sides' best mates, among those that are free for it."""
     count = len(matching.sides)
     owner_sides = (4 * owners[:, None] + np.arange(4)).ravel()
-    sides = matching.sides.joined(matching.calibration.of(owner_sides).applied_to(split_sides(drafts)))
+    sides = matching.sides.joined(matching.lessons.calibration.of(owner_sides).applied_to(split_sides(drafts)))
     kinds, is_draft = sides.kinds, np.arange(len(sides)) >= count
     pairs = np.concatenate(
         [
@@ -121,10 +123,10 @@ def _merits(drafts: Sequence[Piece], owners: Ints, matching: Matching) -> Floats
             for kind in (1, -1)
         ]
     )
-    owner, taken_by = owner_sides[pairs[:, 0] - count] // 4, mates_of(matching.sure_joins, count)[pairs[:, 1]]
+    owner, taken_by = owner_sides[pairs[:, 0] - count] // 4, mates_of(matching.lessons.sure_joins, count)[pairs[:, 1]]
     pairs = pairs[(pairs[:, 1] // 4 != owner) & ((taken_by == NO_SIDE) | (taken_by // 4 == owner))]
 
     # A flat side is worth a chance fit: less than a true tab, which a poor outline may have lost.
     merits = np.where(sides.border_log_odds > 0, np.log(count) / 2, WORST_LOG_ODDS)
-    np.maximum.at(merits, pairs[:, 0], log_odds(Clues(sides).of(pairs), matching.weights))
+    np.maximum.at(merits, pairs[:, 0], log_odds(Clues(sides).of(pairs), matching.lessons.weights))
     return np.asarray(merits[count:].reshape(-1, 4).sum(axis=1))

@@ -12,6 +12,7 @@ from piecework.core.errors import InputError
 from piecework.core.files import check_writable
 from piecework.core.progress import Progress, silent
 from piecework.jigsaw.arranging import arrange
+from piecework.jigsaw.cache import read_study, write_findings, write_study
 from piecework.jigsaw.corrections import Pair, corrected, forgotten
 from piecework.jigsaw.folder import open_folder, read_record, read_solution, stored_photo
 from piecework.jigsaw.photos import Photo, PhotoLike, list_photos, one_photo, with_distinct_sources
@@ -118,12 +119,17 @@ def _solve(
 
     survey = survey_photos([photo for photo in photos if not box or photo.digest != box.digest], folder, progress)
     record = record.with_photos(survey.photos)
+    survey = survey.sorted_by(lambda photo: record.photos.index(record.entry(photo)))
     record = record.with_box(box) if box and new_box is not None else record
-    arrangement = arrange(survey, record, box_picture, search, progress)
+    study = read_study(folder, record, survey.photos, search.seed) if folder else None
+    arrangement = arrange(survey, record, study, box_picture, search, progress)
     fates = decide_fates(survey, record, arrangement)
     solution = summarise(survey, fates, arrangement)
     if folder is not None:
         write_results(folder, Work(record, box, survey, arrangement, fates, solution), explain, progress)
+        for photo, found in zip(survey.photos, survey.findings, strict=True):
+            write_findings(folder, photo, found)
+        write_study(folder, record, survey.photos, search.seed, arrangement.study)
     return solution
 
 

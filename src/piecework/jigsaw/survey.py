@@ -1,6 +1,6 @@
 """Read all the photos. A bad one costs itself, never the others."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,12 @@ class Survey:
     findings: tuple[Findings, ...]  # ...and what was seen in each.
     problems: tuple[Problem, ...]  # With the others.
 
+    def sorted_by(self, place: Callable[[Photo], int]) -> "Survey":
+        photos, findings = zip(
+            *sorted(zip(self.photos, self.findings, strict=True), key=lambda both: place(both[0])), strict=True
+        )
+        return Survey(photos, findings, self.problems)
+
 
 def survey_photos(photos: Sequence[Photo], folder: Path | None, progress: Progress) -> Survey:
     """Raise InputError if no photo shows a piece, or as soon as they show too many. `folder` may hold a cache."""
@@ -32,7 +38,7 @@ def survey_photos(photos: Sequence[Photo], folder: Path | None, progress: Progre
 
     def read(photo: Photo) -> Findings | Problem:
         try:
-            found = (folder and read_findings(folder, photo, "seen")) or find_pieces(photo.load())
+            found = findings_of(photo, folder)
         except PictureError as error:
             return Problem(kind="bad file", source=photo.source, message=str(error))
         if not found.sightings:
@@ -52,6 +58,10 @@ def survey_photos(photos: Sequence[Photo], folder: Path | None, progress: Progre
     if not useful:
         raise InputError("\n".join(problem.message for problem in problems))
     return Survey(tuple(photo for photo, _ in useful), tuple(found for _, found in useful), tuple(problems))
+
+
+def findings_of(photo: Photo, folder: Path | None) -> Findings:
+    return (folder and read_findings(folder, photo)) or find_pieces(photo.load())
 
 
 def _without_copies(photos: Sequence[Photo]) -> tuple[list[Photo], list[Problem]]:

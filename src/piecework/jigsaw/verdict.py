@@ -40,7 +40,7 @@ class Fate:
 
 
 def decide_fates(survey: Survey, record: PuzzleRecord, arrangement: Arrangement) -> list[Fate]:
-    pieces, repeats, assembly = arrangement.pieces, arrangement.repeats, arrangement.assembly
+    pieces, repeats, assembly = arrangement.pieces, arrangement.study.repeats, arrangement.assembly
     entries = [record.entry(photo) for photo in survey.photos]
     elders = namesakes(survey.findings, [entry.batch for entry in entries], repeats)
     indices = {piece.key: index for index, piece in enumerate(pieces)}

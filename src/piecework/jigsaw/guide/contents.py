@@ -16,11 +16,11 @@ from piecework.jigsaw.guide.steps import Step, order_steps
 from piecework.jigsaw.verdict import Fate
 
 _OUTLINE_POINTS = 72
-_PHOTO_SIDE_PX = 110
+_PHOTO_SIDE_PX = 120
 _ALL_PHOTOS_PIXELS = 60e6
 _LARGEST_PIXELS = 12e6  # Phones refuse to draw much larger pictures.
-_BYTES_PER_PIXEL = 0.2  # With the budgets of pixels, this bounds the page at about 20 MB.
-_QUALITIES = (80, 60, 40, 20)
+_PICTURE_BYTES, _ALL_PHOTOS_BYTES = 4e6, 12e6  # As text they grow by a third.
+_QUALITIES = (75, 60, 40, 20)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,7 +67,9 @@ def guide_photo(letter: str, source: str, page: Page, photo_count: int) -> Guide
     most_pixels = min(_ALL_PHOTOS_PIXELS / photo_count, _LARGEST_PIXELS)
     zoom = min(1, _PHOTO_SIDE_PX / page.side_px, np.sqrt(most_pixels / (width * height)))
     small = Picture(page.pixels, None, (width, height)).resized(zoom * max(width, height))
-    shown = ShownPhoto(letter=letter, source=source, sheet=_sheet(small.pixels, zoom * page.side_px))
+    shown = ShownPhoto(
+        letter=letter, source=source, sheet=_sheet(small.pixels, zoom * page.side_px, _ALL_PHOTOS_BYTES / photo_count)
+    )
     return shown, np.linalg.inv(small.to_full_size) @ page.from_photo
 
 
@@ -96,7 +98,7 @@ def guide_contents(
     return Contents(
         key=key,
         board_count=len(solution.boards),
-        picture=_sheet(picture, side_px),
+        picture=_sheet(picture, side_px, _PICTURE_BYTES),
         photos=[shown for shown, _ in photos],
         pieces=pieces,
         steps=order_steps(solution.pieces, solution.boards),
@@ -109,11 +111,11 @@ def _is_doubtful(placement: Placement) -> bool:
     return placement.confidence < SURE
 
 
-def _sheet(pixels: Pixels, side_px: float) -> Sheet:
+def _sheet(pixels: Pixels, side_px: float, most_bytes: float) -> Sheet:
     height, width = pixels.shape[:2]
     for quality in _QUALITIES:
         jpeg = encode_picture(pixels, ".jpg", quality)
-        if len(jpeg) <= _BYTES_PER_PIXEL * width * height:
+        if len(jpeg) <= most_bytes:
             break
     url = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
     return Sheet(url=url, width=width, height=height, side=round(float(side_px), 1))

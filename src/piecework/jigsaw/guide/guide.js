@@ -1,12 +1,12 @@
 // The guide: a photo, the puzzle, and one chosen piece that is marked in both.
-import { outline, pointToTop, ring, tag, veil } from "./marks.js";
+import { outline, pointToTop, ring, tag, veil, veilAllBut } from "./marks.js";
 import { Viewer, distance, shapeOf } from "./viewer.js";
 import { cellText, hasPlace, joinText, turnText } from "./wording.js";
 
 const DOUBT = "#f0c832";
 // On the screen.
-const PICTURE_SIDE_PX = 58;
-const LEAST_PHOTO_SIDE_PX = 16;
+const PICTURE_SIDE_PX = 46;
+const LEAST_PHOTO_SIDE_PX = 10;
 const LEAST_LABELLED_SIDE_PX = 34;
 // In sides.
 const TAP_REACH = 0.85;
@@ -53,6 +53,8 @@ class Guide {
     const on = (id, event, act) => part(id).addEventListener(event, act);
     contents.photos.forEach((photo) => part("photo-choice").add(new Option(`Photo ${photo.letter}: ${photo.source}`)));
     part("step-slider").max = contents.steps.length;
+    const left = this.pieces.length - contents.steps.length;
+    part("finished").textContent = left ? `That is every piece with a known place. ${left} more are left for you.` : "That was the last piece.";
     part("mode-steps").disabled = !contents.steps.length;
     part("doubt-key").hidden = !this.pieces.some((piece) => piece.doubtful);
 
@@ -84,7 +86,7 @@ class Guide {
     this.memory.keep(this.step);
     this.part("step-slider").value = this.step;
     this.part("step-count").textContent = step
-      ? `${step.on_frame ? "Frame: step" : "Step"} ${this.step + 1} of ${steps.length}`
+      ? `Step ${this.step + 1} of ${steps.length}${step.on_frame ? " (frame)" : ""}`
       : "Finished";
     this.part("back").disabled = this.step === 0;
     this.part("next").disabled = !step;
@@ -129,18 +131,20 @@ class Guide {
   }
 
   fillCard() {
-    const { part, chosen: piece, stepping } = this;
+    const { part, chosen: piece, stepping, contents: { steps, photos } } = this;
     part("mode-steps").ariaPressed = stepping;
     part("mode-explore").ariaPressed = !stepping;
     part("stepper").hidden = !stepping;
+    part("finished").hidden = !stepping || Boolean(piece);
     part("hint").hidden = stepping || Boolean(piece);
     part("card").hidden = !piece;
     part("doubt").hidden = !piece?.doubtful;
     if (!piece) return;
     part("name").textContent = piece.name;
     part("cell").textContent = cellText(piece, this.contents.board_count);
+    part("take").textContent = `${stepping ? "Take it from" : "It lies in"} photo ${photos[piece.photo].letter}.`;
     part("turn").textContent = turnText(piece);
-    part("join").textContent = joinText(piece, stepping && this.contents.steps[this.step], this.step === 0);
+    part("join").textContent = joinText(piece, stepping && steps[this.step], steps[this.step - 1]?.name);
     part("turned").hidden = !hasPlace(piece);
     this.drawCloseUp(part("as-it-lies"), 0);
     this.drawCloseUp(part("as-it-goes"), piece.placement.turn_deg);
@@ -197,7 +201,10 @@ class Guide {
   markPicture(pen, pixel) {
     const { side } = this.pictureViewer.sheet;
     const shown = this.pieces.filter((piece) => piece.placed);
-    if (this.stepping) shown.filter((piece) => piece.step > this.step).forEach((piece) => veil(pen, piece.placed));
+    if (this.stepping && this.chosen) {
+      const { image, sheet } = this.pictureViewer;
+      veilAllBut(pen, image, sheet, shown.filter((piece) => piece.step <= this.step).map((piece) => piece.placed));
+    }
     for (const piece of shown.filter((each) => each.doubtful)) tag(pen, piece.placed, "?", DOUBT, Math.min(pixel, side / 40));
     if (!this.chosen?.placed) return;
     const isSmall = side / pixel < LEAST_LABELLED_SIDE_PX;

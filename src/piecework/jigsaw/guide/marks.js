@@ -2,7 +2,7 @@
 
 const MARK = "#ff2d87";
 const INK = "#1d1d21";
-const VEIL = "rgb(236 232 224 / 0.85)";
+const VEIL = "rgb(236 232 224 / 0.8)";
 
 export function ring({ x, y }, radius) {
   const path = new Path2D();
@@ -20,7 +20,21 @@ export function outline(pen, path, pixel) {
   }
 }
 
-/** Fade a piece that is not there: one that has left the photo, or has yet to reach the puzzle. */
+/** Fade the picture, but for the pieces that are laid. */
+export function veilAllBut(pen, image, { width, height, side }, shapes) {
+  const laid = new Path2D();
+  shapes.forEach(({ path }) => laid.addPath(path));
+  pen.save();
+  pen.fillStyle = VEIL;
+  pen.fillRect(0, 0, width, height);
+  Object.assign(pen, { strokeStyle: INK, lineWidth: side / 25, lineJoin: "round" });
+  pen.stroke(laid);
+  pen.clip(laid);
+  pen.drawImage(image, 0, 0);
+  pen.restore();
+}
+
+/** Fade a piece that has left the photo. */
 export function veil(pen, { path }) {
   pen.fillStyle = VEIL;
   pen.fill(path);
@@ -43,13 +57,10 @@ export function tag(pen, { x, y }, text, paper, pixel) {
 
 /** Mark, on a ring round a piece, the side that will be its top. */
 export function pointToTop(pen, { x, y }, radius, turnDeg, pixel) {
-  const angle = (-turnDeg * Math.PI) / 180;
-  const out = (length) => ({ x: x + length * Math.sin(angle), y: y - length * Math.cos(angle) });
   const arrow = new Path2D();
-  const pose = new DOMMatrix().translate(out(radius).x, out(radius).y).rotate(-turnDeg).scale(pixel);
+  const pose = new DOMMatrix().translate(x, y).rotate(-turnDeg).translate(0, -radius).scale(pixel);
   arrow.addPath(new Path2D("M-7 0 0-11 7 0Z"), pose);
   outline(pen, arrow, pixel / 2);
   pen.fillStyle = MARK;
   pen.fill(arrow);
-  tag(pen, out(radius + 26 * pixel), "top", "#fff", pixel);
 }

@@ -2,6 +2,7 @@
 
 const TAP_SLOP_PX = 8;
 const CLOSEST_SIDES_ACROSS = 2;
+const MARGIN_SIDES = 0.8; // Room for the marks on a piece at the edge.
 const WHEEL_ZOOM_PER_PX = 0.002;
 
 export class Viewer {
@@ -42,10 +43,13 @@ export class Viewer {
   /** The view as it is drawn: never smaller than the canvas needs, and never off the picture. */
   get framing() {
     const { clientWidth: width, clientHeight: height } = this.canvas;
-    const whole = Math.min(width / this.sheet.width, height / this.sheet.height);
+    const margin = MARGIN_SIDES * this.sheet.side;
+    const whole = Math.min(width / (this.sheet.width + 2 * margin), height / (this.sheet.height + 2 * margin));
     const scale = Math.max(whole, Math.min(this.view.scale, width / CLOSEST_SIDES_ACROSS / this.sheet.side));
-    const within = (centre, seen, length) =>
-      seen >= length ? length / 2 : Math.min(Math.max(centre, seen / 2), length - seen / 2);
+    const within = (centre, seen, length) => {
+      const play = Math.max(length / 2 + margin - seen / 2, 0);
+      return length / 2 + Math.min(Math.max(centre - length / 2, -play), play);
+    };
     const x = within(this.view.x, width / scale, this.sheet.width);
     const y = within(this.view.y, height / scale, this.sheet.height);
     return { x, y, scale, left: x - width / scale / 2, top: y - height / scale / 2 };

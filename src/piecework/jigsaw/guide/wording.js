@@ -7,9 +7,9 @@ const TURNS = [
   "It lies the right way up.",
   "Turn it a little clockwise ↻",
   "Turn it a quarter clockwise ↻",
-  "Turn it well over a quarter clockwise ↻",
-  "Turn it upside down.",
-  "Turn it well over a quarter anticlockwise ↺",
+  "Turn it nearly half round, clockwise ↻",
+  "Turn it half round ↻",
+  "Turn it nearly half round, anticlockwise ↺",
   "Turn it a quarter anticlockwise ↺",
   "Turn it a little anticlockwise ↺",
 ];
@@ -28,12 +28,16 @@ export function turnText(piece) {
   return hasPlace(piece) ? TURNS[Math.round(piece.placement.turn_deg / 45) % 8] : "No place was found for it.";
 }
 
-export function joinText(piece, step, isFirst) {
+export function joinText(piece, step, lastName) {
+  const isFirst = !lastName;
   const { board, row, col, on_box: onBox } = piece.placement;
   if (board === null) return onBox ? "It joins no piece here. The box shows its place." : (piece.problem ?? "");
   if (!step) return "";
+  // No name is written on a real piece, so the one just laid is the easiest to go by.
+  const byLast = step.neighbours.indexOf(lastName);
+  if (byLast >= 0) return `Put it ${RELATIONS[byLast]} the last piece.`;
   const joins = step.neighbours.flatMap((name, direction) => (name ? [`${RELATIONS[direction]} ${name}`] : []));
-  if (joins.length) return `Put it ${joins.slice(0, 2).join(" and ")}.`;
-  if (step.on_frame && row === 0 && col === 0) return `Start ${isFirst ? "" : "a new puzzle "}with it, as the top left corner.`;
+  if (joins.length) return `Put it ${joins.slice(0, 2).join(" and ")}, as marked.`;
+  if (step.on_frame && row + col === 0) return `It is the top left corner${isFirst ? "" : " of another puzzle"}.`;
   return isFirst ? "Start with this one." : "Start a new group with it, apart from the rest.";
 }

@@ -1,0 +1,74 @@
+import cv2
+import numpy as np
+import pytest
+from helpers import assert_solved
+from PIL import Image
+from skimage import data
+
+from piecework import InputError
+from piecework.core.plane import project
+from piecework.cut.classic import Style
+from piecework.jigsaw import solve, solve_again
+from piecework.simulate.truth import identify
+
+ROWS, COLS = 4, 6
+PICTURE = data.coffee()
+
+
+@pytest.fixture(scope="module")
+def one_a_photo(photograph):
+    return photograph(ROWS, COLS, picture=PICTURE, pieces_per_photo=1, zoom_spread=0.02)
+
+
+def photo_of_the_lid():
+    """Return the picture askew on a table in a yellow light, and its homography."""
+    corners = np.float32([(0, 0), (600, 0), (600, 400), (0, 400)])
+    to_lid = cv2.getPerspectiveTransform(corners, np.float32([(190, 90), (760, 150), (830, 560), (70, 500)]))
+    lit = np.uint8(PICTURE * (0.9, 0.8, 0.6) + 15)
+    return cv2.warpPerspective(lit, to_lid, (900, 640), borderValue=(90, 100, 110)), to_lid
+
+
+@pytest.mark.parametrize("quarter_turns", range(4))
+def test_the_result_has_the_way_up_of_the_box(table, landscape, quarter_turns):
+    solution = solve(table.folder, box=np.rot90(landscape, quarter_turns))
+    assert_solved(solution, table.truth)
+    cells = np.rot90(np.arange(ROWS * COLS).reshape(ROWS, COLS), quarter_turns)
+    for true, found in identify(solution, table.truth).items():
+        assert cells[found.row, found.col] == true.row * COLS + true.col
+
+
+def test_lone_pieces_are_shown_on_a_skewed_photo_of_the_lid(one_a_photo, tmp_path):
+    lid, to_lid = photo_of_the_lid()
+    lone = [true for true in one_a_photo.truth if (true.row + true.col) % 2]
+    solution = solve([one_a_photo.folder / true.source for true in lone], box=lid, output=tmp_path)
+    assert solution.boards == ()
+    for true, found in identify(solution, lone).items():
+        in_picture = project(np.linalg.inv(to_lid), np.array(complex(found.on_box.x, found.on_box.y)))
+        assert abs(in_picture - 100 * complex(true.col + 0.5, true.row + 0.5)) < 25
+        assert abs((found.turn_deg - true.turn_deg + 180) % 360 - 180) < 10
+    assert Image.open(tmp_path / "on-box.jpg").width > 600
+    assert solve_again(tmp_path) == solution  # The box is stored.
+
+
+def test_the_box_settles_what_the_edges_cannot(photograph):
+    """Every side has the same tab and is white, and only the middle of each piece bears a mark."""
+    picture = np.full((400, 600, 3), 235, np.uint8)
+    for row, col in np.ndindex(ROWS, COLS):
+        part = np.s_[100 * row + 28 : 100 * row + 72, 100 * col + 28 : 100 * col + 72]
+        picture[part] = data.astronaut()[60 * row + 100 :, 70 * col + 40 :][:44, :44]
+    table = photograph(picture=picture, style=Style(variety=0, corner_wander=0))
+    assert solve(table.folder).status == "partial"
+    assert_solved(solve(table.folder, box=picture), table.truth)
+
+
+@pytest.mark.parametrize("other", [data.astronaut(), np.zeros((1, 1), np.uint8)])
+def test_a_box_that_does_not_belong_is_ignored(table, tmp_path, other):
+    solution = solve(table.folder, box=other, output=tmp_path)
+    assert [problem.kind for problem in solution.problems] == ["wrong box"]
+    assert solution.pieces == solve(table.folder).pieces
+    assert not (tmp_path / "on-box.jpg").exists()
+
+
+def test_a_box_that_cannot_be_read_is_refused(table, tmp_path):
+    with pytest.raises(InputError, match=r"lid\.jpg: cannot be opened"):
+        solve(table.folder, box=tmp_path / "lid.jpg")
