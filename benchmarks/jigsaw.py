@@ -4,46 +4,18 @@ A set is a folder of photos with a truth.json (see docs/figures.md), or the name
 """
 
 import argparse
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+from commands import Cost, run
 from jigsaw_sets import SIMULATIONS, PhotoSet, read_set, simulate_set
 
 from piecework.jigsaw import Solution
 from piecework.simulate.truth import score
 
 HELP_REPEATS = 9
-# A child starts with its parent's peak memory on record, so each command is started by a small process of its own.
-MEASURE = """
-import resource, subprocess, sys, time
-start_s = time.perf_counter()
-status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-print(time.perf_counter() - start_s, usage.ru_utime + usage.ru_stime, peak_bytes / 1e9)
-sys.exit(status > 1)
-"""
-
-
-@dataclass(frozen=True)
-class Cost:
-    wall_s: float
-    cpu_s: float
-    peak_gb: float
-
-
-def run(*arguments: object, **environment: str) -> Cost:
-    command = [sys.executable, "-c", MEASURE, sys.executable, "-m", "piecework", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
-    if done.returncode:
-        sys.exit(done.stderr)
-    return Cost(*map(float, done.stdout.split()))
 
 
 def solve(photo_set: PhotoSet, *options: str, **environment: str) -> tuple[Cost, Solution]:

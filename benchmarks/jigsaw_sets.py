@@ -17,6 +17,7 @@ from piecework.simulate.shoot import Conditions, shoot
 from piecework.simulate.truth import TruePiece
 
 PANEL_PX = (640, 400)
+WOOD = Ground(material="wood", colour=(0.62, 0.44, 0.27))
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ SIMULATIONS = {
             tilt_spread=1,
             touching_share=0.1,
             overlap=0.2,
-            ground=Ground(material="wood", colour=(0.62, 0.44, 0.27)),
+            ground=WOOD,
             cardboard=Cardboard(thickness_mm=0.1 * SIDE_MM),
         ),
     ),

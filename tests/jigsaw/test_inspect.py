@@ -6,7 +6,6 @@ from PIL import Image
 from piecework.jigsaw import inspect
 from piecework.simulate.ground import Ground
 
-
 HARMS = {
     "too small": lambda photo: cv2.resize(photo, None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA),
     "blurred": lambda photo: cv2.GaussianBlur(photo, (0, 0), 3.5),

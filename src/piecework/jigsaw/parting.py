@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from piecework.core.arrays import Bools, Floats, Ints, Points
-from piecework.core.plane import as_xy, cross
+from piecework.core.plane import as_xy, centroid, cross
 
 _MARGIN_PX = 4
 _WORN_SCRAP_CORE = 0.2  # In typical cores.
@@ -37,7 +37,7 @@ def forced_partings(core: Bools, face: Bools, outline_px: Points, typical_px2: f
     """Yield ways to part cores that run together: worn down where corners meet, or cut where sides do."""
     side_px, depth_px = np.sqrt(typical_px2), distance_to(~core)
     attempts = [(depth_px > wear * side_px).astype(np.uint8) for wear in _PINCH_WEARS]
-    for ends in _cuts(outline_px, side_px):
+    for ends in (*_cuts(outline_px, side_px), _halving_cut(outline_px, side_px)):
         attempts.append(core.astype(np.uint8))
         cv2.polylines(attempts[-1], [np.round(as_xy(ends)).astype(np.int32)], False, 0, _CUT_WIDTH_PX)
     for attempt in attempts:
@@ -46,6 +46,13 @@ def forced_partings(core: Bools, face: Bools, outline_px: Points, typical_px2: f
 
 def distance_to(region: Bools) -> Floats:
     return cv2.distanceTransform((~region).astype(np.uint8), cv2.DIST_L2, 3)
+
+
+def _halving_cut(outline: Points, side_px: float) -> Points:
+    """Return the ends of a line across the middle, for two pieces that lie flush and so leave no notch."""
+    middle = centroid(outline)
+    lengthwise = np.exp(0.5j * np.angle(((outline - middle) ** 2).mean()))
+    return np.asarray(middle + lengthwise * side_px * np.array([1j, -1j]))
 
 
 def _cuts(outline: Points, side_px: float) -> Points:
