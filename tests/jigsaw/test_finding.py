@@ -93,3 +93,11 @@ def test_tilt_and_distance_are_undone():
     seen = [project(view, on_table) for view in views]
     for flattening, corners in zip(flatten_photos(seen, [(1000, 1000), (2000, 2000)]), seen, strict=True):
         np.testing.assert_allclose(np.sqrt(area(project(flattening, corners)) / area(on_table)), 1 / 20, rtol=0.03)
+
+
+def test_a_large_piece_among_small_ones_is_not_cut_in_two():
+    outlines = [
+        laid(1 + index % 4, 2, complex(100 + 170 * (index % 4), 110 + 200 * (index // 4))) for index in range(7)
+    ]
+    outlines.append(laid(3, 3, 660 + 320j, px_per_mm=6.4))
+    assert len(find_pieces(picture_from_array(silhouettes(outlines, (450, 800)), "")).sightings) == 8

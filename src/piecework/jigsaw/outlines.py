@@ -20,6 +20,7 @@ _SCRAP_CORE = 0.35  # In typical cores, as are the next three.
 _SMALL_PIECE = 0.8
 _ONE_PIECE_CORE = 1.4
 _LARGE_PIECE = 1.8
+_CLEARLY_MORE = 1.3
 _MARGIN_PX = 4
 _LOG_ODDS_PER_PX = 2
 _ZOOM = 2
@@ -91,18 +92,19 @@ def trace_blobs(planes: Floats, at_most: int | None = None) -> list[Blob]:
         clumps = [blob for blob in found if blob.area_px2 > (_LARGE_PIECE if blob.is_piece else 1) * typical]
         if clumps:
             ways = forced_partings(own_cores > 0, own_face, clumps[0].outline_px - origin_px, typical)
-            found = _with_more_pieces(found, (trace_rooms(way) for way in ways if len(way) > len(found)), typical)
+            found = _more_like_pieces(found, (trace_rooms(way) for way in ways if len(way) > len(found)), typical)
         blobs += found
     return blobs
 
 
-def _with_more_pieces(blobs: list[Blob], alternatives: Iterable[list[Blob]], typical_px2: float) -> list[Blob]:
-    """Return the first alternative in which more of the blobs have a piece's look and size, if there is one."""
+def _more_like_pieces(blobs: list[Blob], alternatives: Iterable[list[Blob]], typical_px2: float) -> list[Blob]:
+    """Return the first alternative that is more like pieces, if any. Half of a large piece is a little like one."""
 
-    def count(some: list[Blob]) -> int:
-        return sum(blob.is_piece and blob.area_px2 > _SMALL_PIECE * typical_px2 for blob in some)
+    def likeness(some: list[Blob]) -> float:
+        sized = [blob for blob in some if blob.is_piece and blob.area_px2 > _SMALL_PIECE * typical_px2]
+        return sum(_PIECE_MISFIT - blob.corners.misfit for blob in sized if blob.corners)
 
-    return next((others for others in alternatives if count(others) > count(blobs)), blobs)
+    return next((others for others in alternatives if likeness(others) > _CLEARLY_MORE * likeness(blobs)), blobs)
 
 
 def _trace_rooms(face: Floats, origin_px: complex, frame_shape: tuple[int, ...], rooms: list[Floats]) -> list[Blob]:
