@@ -19,6 +19,7 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python benchmarks/jigsaw.py $(SETS)
 	$(BIN)/python benchmarks/jigsaw_table.py
+	$(BIN)/python benchmarks/tiles.py
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

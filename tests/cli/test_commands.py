@@ -135,3 +135,12 @@ def test_find_prints_a_line_of_json_for_each_photo(run, table, own_copy):
     assert status == 0
     assert [json.loads(line)["pieces"][0]["name"] for line in output.splitlines()] == ["A1", "B1"]
     assert (own_copy / "found/simulated_02-found.jpg").exists()
+
+
+def test_tiles_from_scrambling_to_scoring(run):
+    Image.fromarray(data.coffee()).save("coffee.png")
+    assert run("tiles", "scramble", "coffee.png", "--tile", "50x40", "--rotated")[0] == 0
+    assert run("tiles", "solve", "coffee-scrambled/scrambled.png", "--rotated", "-o", "out")[0] == 0
+    status, output, _ = run("tiles", "score", "out/solution.json", "coffee-scrambled/truth.json")
+    assert (status, output.split()[-5:]) == (0, ["100.0%"] * 5)
+    assert json.loads(run("tiles", "buddies", "out/board-0.png", "--tile", "50x40", "--json")[1])["tiles"] == 120

@@ -8,8 +8,8 @@ from helpers import contents
 from PIL import Image
 
 from piecework import OutputError
+from piecework.drawing.marks import BACKDROP
 from piecework.jigsaw import solve
-from piecework.jigsaw.draw.marks import BACKDROP
 from piecework.jigsaw.photos import letters
 
 

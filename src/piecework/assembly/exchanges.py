@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from piecework.assembly.evidence import Evidence, is_among, ranks
 from piecework.assembly.layout import NO_SIDE, STEPS, Layout
@@ -80,6 +79,8 @@ def place_last_pieces(layout: Layout, evidence: Evidence) -> Layout:
     holes = cells[layout.pieces_at(np.full(len(cells), board), cells) < 0]
     if not (borders[board] > 0).all() or not 0 < len(holes) <= len(loose) <= _MOST_LAST_PIECES:
         return layout
+
+    from scipy.optimize import linear_sum_assignment  # Slow to import, and seldom needed.
 
     shape = (len(holes), len(loose), 4)
     hole, piece, turn = np.indices(shape).reshape(3, -1)

@@ -17,8 +17,10 @@ _HOPELESS_LOG_ODDS = -2.0
 _RECHECK_TOLERANCE = 1.0
 
 
-def merge_groups(groups: Groups, evidence: Evidence, on_round: Callable[[], None]) -> None:
-    """Merge until no fit leads both its rivals and chance."""
+def merge_groups(
+    groups: Groups, evidence: Evidence, on_round: Callable[[], None], chance_log_odds: float | None = None
+) -> None:
+    """Merge until no fit leads both its rivals and chance, whose level may be given."""
     hopeful = evidence.pair_log_odds > _HOPELESS_LOG_ODDS
     pairs, log_odds = evidence.pairs[hopeful], evidence.pair_log_odds[hopeful]
     while True:
@@ -34,7 +36,7 @@ def merge_groups(groups: Groups, evidence: Evidence, on_round: Callable[[], None
         gains = trials.gains(evidence)
         rivals = best_rivals(trials.contacts.ravel(), np.repeat(trials.trial_of_contact, 2), gains)
         chance = evidence.chance_level(int((is_open & (evidence.border_log_odds <= 0)).sum()))
-        leads = gains - np.maximum(rivals, chance)
+        leads = gains - np.maximum(rivals, chance if chance_log_odds is None else chance_log_odds)
 
         needed = max(_LEAST_LEAD, min(_SURE_LEAD, _SHARE_OF_BEST_LEAD * leads.max()))
         chosen = np.flatnonzero(leads > needed)

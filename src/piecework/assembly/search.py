@@ -1,6 +1,7 @@
 """The default strategy: merge from the believed joins, then tear the result at its weak joins and mend it."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,47 +16,67 @@ from piecework.core.arrays import Ints
 from piecework.core.progress import Progress
 
 _STAGE = "Assembling"
-_MOST_ATTEMPTS = 12
-_PATIENCE = 3  # Attempts in a row that gain nothing.
 _TEAR_BELOW = (3.0, 25.0)  # The range of support, above chance, below which an attempt undoes a join.
-_FEW_OPEN_SIDES = 300  # Among this many, every pair is scored.
 _LEAST_MARGIN = 2.0  # In log-odds above chance, for a join to be reported.
 _SETTLED_LOG_ODDS = 20.0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Effort:
+    attempts: int = 12
+    patience: int = 3  # Attempts in a row that gain nothing.
+    few_open_sides: int = 300  # Among this many, every pair is scored.
 
 
 def merge_and_mend(
     evidence: Evidence, grid: tuple[int, int] | None, rng: np.random.Generator, progress: Progress
 ) -> Layout:
+    """Return the joins that are likelier true than luck, and what they leave no doubt about."""
+    best = best_layout(evidence, grid, rng, progress, lambda layout: layout, Effort())
+    return place_last_pieces(_without_guesses(best, evidence), evidence)
+
+
+def best_layout(
+    evidence: Evidence,
+    grid: tuple[int, int] | None,
+    rng: np.random.Generator,
+    progress: Progress,
+    finish: Callable[[Layout], Layout],
+    effort: Effort,
+    start: Ints | None = None,
+) -> Layout:
+    """Return the best of several attempts, the first from `start`. `finish` does what merging leaves undone."""
     count = evidence.piece_count
     chance = evidence.chance_level(4 * count)
 
     def grow_from(settled: Ints) -> Layout:
-        remaining, groups = _given(evidence, settled), Groups(evidence, grid)
+        remaining, groups = _given(evidence, settled, effort.few_open_sides), Groups(evidence, grid)
         groups.join_all(evidence.pinned)
         groups.join_all(settled)
         groups.join_all(believed_joins(remaining))
         merge_groups(groups, remaining, lambda: progress(_STAGE, int(groups.layout.group_sizes.max()), count))
-        return make_exchanges(groups.layout, evidence)
+        return make_exchanges(finish(groups.layout), evidence)
 
     def worth(layout: Layout) -> float:
         _, borders = layout.rims(evidence.border_log_odds)
         of_joins = (evidence.log_odds(layout.joins()) - chance / 2).sum()
         return float(of_joins + evidence.score_crossings(closed_crossings(layout)).sum() + np.maximum(borders, 0).sum())
 
-    best, failures = grow_from(evidence.pinned), 0
-    for _ in range(_MOST_ATTEMPTS):
+    best, failures = grow_from(evidence.pinned if start is None else start), 0
+    best_worth = worth(best) if effort.attempts else 0.0
+    for _ in range(effort.attempts):
         joins, support = join_support(best, evidence)
         flawless = best.group_sizes.min() == count and support.min(initial=np.inf) > chance + _TEAR_BELOW[0]
-        if flawless or failures == _PATIENCE:
+        if flawless or failures == effort.patience:
             break
         kept = np.flatnonzero(support > chance + rng.uniform(*_TEAR_BELOW))
         attempt = grow_from(joins[kept[np.argsort(-support[kept])]])
-        if worth(attempt) > worth(best) + 1e-6:
-            best, failures = attempt, 0
+        if (its_worth := worth(attempt)) > best_worth + 1e-6:
+            best, best_worth, failures = attempt, its_worth, 0
         else:
             failures += 1
     progress(_STAGE, count, count)
-    return place_last_pieces(_without_guesses(best, evidence), evidence)
+    return best
 
 
 def _without_guesses(layout: Layout, evidence: Evidence) -> Layout:
@@ -69,11 +90,11 @@ def _without_guesses(layout: Layout, evidence: Evidence) -> Layout:
     return groups.layout
 
 
-def _given(evidence: Evidence, settled: Ints) -> Evidence:
+def _given(evidence: Evidence, settled: Ints, few_open_sides: int) -> Evidence:
     """Return the evidence with some joins taken for granted, and the likely mates drawn from the other sides."""
     is_open = mates_of(settled, 4 * evidence.piece_count) == NO_SIDE
     seekers = np.flatnonzero(is_open & (evidence.border_log_odds <= 0))
-    if len(seekers) <= _FEW_OPEN_SIDES:
+    if len(seekers) <= few_open_sides:
         pairs = seekers[np.column_stack(np.triu_indices(len(seekers), 1))]
         pairs = pairs[pairs[:, 0] // 4 != pairs[:, 1] // 4]
         log_odds = evidence.log_odds(pairs)

@@ -1,9 +1,11 @@
 """The answer as users get it: these classes are the contents of `solution.json`."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from piecework.assembly.boards import SURE, Board
+from piecework.core.files import read_json
 
 SOLUTION_FORMAT = 1
 
@@ -20,6 +22,7 @@ ProblemKind = Literal[
     "unplaced",
     "wrong box",
     "unused correction",
+    "margin",
 ]
 
 
@@ -67,6 +70,10 @@ class Solution:
     boards: tuple[Board, ...]
     problems: tuple[Problem, ...]
     pieces: tuple[Placement, ...]
+
+
+def read_solution_file(path: Path) -> Solution:
+    return read_json(path, Solution, SOLUTION_FORMAT, "Solve the puzzle again, to write it anew.")
 
 
 def status_of(boards: tuple[Board, ...], pieces: tuple[Placement, ...]) -> Status:

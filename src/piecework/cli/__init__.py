@@ -9,10 +9,11 @@ from piecework.cli.exits import Exit
 from piecework.cli.jigsaw import demo, solve
 from piecework.cli.photos import find, inspect
 from piecework.cli.terminal import tell
+from piecework.cli.tiles import tiles
 from piecework.core.errors import PieceworkError
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]}, commands=[solve, inspect, find, demo])
+@click.group(context_settings={"help_option_names": ["-h", "--help"]}, commands=[solve, inspect, find, demo, tiles])
 @click.version_option(__version__, prog_name="piecework")
 def piecework() -> None:
     """Photograph the loose pieces of a jigsaw, and learn where each one goes."""

@@ -11,7 +11,7 @@ import click
 from piecework.assembly.strategies import DEFAULT_TIME_LIMIT_S, Strategy
 from piecework.cli.exits import Exit
 from piecework.cli.options import PATH, grid_option, json_option, seed_option
-from piecework.cli.terminal import progress_bars, show, tell
+from piecework.cli.terminal import conclude, progress_bars, show, tell
 
 if TYPE_CHECKING:
     from piecework.jigsaw import Solution
@@ -133,14 +133,5 @@ def demo(picture: Path | None, pieces: int, output: Path | None, seed: int, expl
 
 def _conclude(solution: "Solution", folder: Path, explained: bool, as_json: bool) -> Exit:
     from piecework.cli.summary import summary
-    from piecework.core.files import to_json
 
-    bad_files = [problem.message for problem in solution.problems if problem.kind == "bad file"]
-    if as_json:
-        click.echo(to_json(solution), nl=False)
-    else:
-        show(*summary(solution, folder, explained))
-    tell(*bad_files)
-    if bad_files:
-        return Exit.BAD_INPUT
-    return Exit.DONE if solution.status == "solved" else Exit.NO_FULL_ANSWER
+    return conclude(solution, summary(solution, folder, explained), as_json)

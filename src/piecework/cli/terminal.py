@@ -2,12 +2,17 @@
 
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import click
 
+from piecework.cli.exits import Exit
 from piecework.core.progress import Progress
+
+if TYPE_CHECKING:
+    from piecework.assembly.solution import Solution
 
 _COMPILING = "Compiling for this machine. This happens once, and takes a few seconds."
 _UNPRINTABLE_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
@@ -21,6 +26,21 @@ def show(*lines: str) -> None:
 def tell(*lines: str) -> None:
     for line in lines:
         click.echo(_printable(line, sys.stderr.encoding), err=True)
+
+
+def conclude(solution: "Solution", summary: Sequence[str], as_json: bool) -> Exit:
+    """Show a solution or its summary, and then the files that could not be used."""
+    from piecework.core.files import to_json
+
+    if as_json:
+        click.echo(to_json(solution), nl=False)
+    else:
+        show(*summary)
+    bad_files = [problem.message for problem in solution.problems if problem.kind == "bad file"]
+    tell(*bad_files)
+    if bad_files:
+        return Exit.BAD_INPUT
+    return Exit.DONE if solution.status == "solved" else Exit.NO_FULL_ANSWER
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,10 +4,15 @@ import json
 import tempfile
 import uuid
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
-from piecework.core.errors import OutputError, reason
+from piecework.core.errors import InputError, OutputError, reason
+
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini", ".ds_store"}
+
+_Stored = TypeVar("_Stored")
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -50,3 +55,26 @@ def check_writable(folder: Path) -> None:
 
 def _unwritable(path: Path, error: OSError) -> OutputError:
     return OutputError(f"{path}: cannot be written ({reason(error)}). Choose another folder.")
+
+
+def read_json(path: Path, kind: type[_Stored], newest_format: int, remedy: str) -> _Stored:
+    """Read a file of ours that carries a format number."""
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format"] > newest_format:
+            raise InputError(f"{path}: has format {content['format']}, from a newer piecework. Upgrade to open it.")
+        return msgspec.convert(content, kind)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({reason(error)}). {remedy}") from error
+    except (ValueError, KeyError, TypeError, RecursionError, msgspec.ValidationError) as error:
+        raise InputError(f"{path}: is damaged, or is not piecework's. {remedy}") from error
+
+
+def user_files(folder: Path) -> list[Path]:
+    """Return what a folder for results holds, but for the litter of file managers. Check that it can be written."""
+    check_writable(folder)
+    try:
+        entries = sorted(folder.iterdir()) if folder.exists() else []
+    except OSError as error:
+        raise OutputError(f"{folder}: cannot be read ({reason(error)}). Choose another folder.") from error
+    return [each for each in entries if each.name.lower() not in _SYSTEM_FILES and not each.name.startswith("._")]

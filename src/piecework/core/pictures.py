@@ -23,6 +23,7 @@ _SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".heic", ".heif", ".hif",
 _FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "TIFF", "BMP")
 _FORMAT_NAMES = "JPEG, PNG, HEIC, WebP, TIFF or BMP"
 _JPEG_QUALITY = 90
+_PNG_EFFORT = 2  # Of nine: several times quicker than the default, for a tenth more bytes.
 _GENTLE_SHRINK = 1.25
 _UPRIGHTING = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -101,7 +102,9 @@ def picture_from_array(pixels: Pixels, name: str) -> Picture:
 def encode_picture(pixels: Pixels, suffix: str, quality: int = _JPEG_QUALITY) -> bytes:
     """Return the content of a file in the format that `suffix` names."""
     encoded = io.BytesIO()
-    Image.fromarray(pixels).save(encoded, Image.registered_extensions()[suffix.lower()], quality=quality)
+    Image.fromarray(pixels).save(
+        encoded, Image.registered_extensions()[suffix.lower()], quality=quality, compress_level=_PNG_EFFORT
+    )
     return encoded.getvalue()
 
 

@@ -10,9 +10,10 @@ from piecework.assembly.solution import Placement, Solution
 from piecework.core.files import check_writable
 from piecework.core.pictures import write_picture
 from piecework.core.progress import Progress, map_in_threads, silent
+from piecework.drawing.marks import RED, with_legend
 from piecework.jigsaw.cache import read_study
 from piecework.jigsaw.draw.labels import PLACE_LEGEND, Badge, draw_badges, place_badge
-from piecework.jigsaw.draw.marks import RED, photo_for_marking, with_legend
+from piecework.jigsaw.draw.page import photo_for_marking
 from piecework.jigsaw.finding import find_pieces
 from piecework.jigsaw.folder import read_record, read_solution, stored_photo
 from piecework.jigsaw.photos import Photo, PhotoLike, one_photo

@@ -1,16 +1,12 @@
 """A puzzle's own folder: copies of the photos, the record of what the user gave, and the results."""
 
-import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
-import msgspec
-
-from piecework.assembly.solution import SOLUTION_FORMAT, Solution
-from piecework.core.errors import InputError, OutputError, reason
-from piecework.core.files import check_writable, write_bytes, write_json
+from piecework.assembly.solution import Solution, read_solution_file
+from piecework.core.errors import InputError, OutputError
+from piecework.core.files import read_json, user_files, write_bytes, write_json
 from piecework.core.pictures import encode_picture
 from piecework.jigsaw.photos import Photo
 from piecework.jigsaw.record import NEW_PUZZLE, PUZZLE_FORMAT, PuzzleRecord, StoredPicture
@@ -25,20 +21,13 @@ EXPLAINED = "explain"
 FOUND = "found"
 CACHE = "cache"
 
-_SYSTEM_FILES = {"thumbs.db", "desktop.ini", ".ds_store"}
 _REMEDY = "Choose a new or empty folder for the results."
-
-_Stored = TypeVar("_Stored")
 
 
 def open_folder(folder: Path, photos: Sequence[Photo]) -> PuzzleRecord:
     """Return what the folder has recorded. Raise OutputError unless it is unused, or shares a photo with these."""
-    check_writable(folder)
-    try:
-        names = [entry.name for entry in folder.iterdir()] if folder.exists() else []
-    except OSError as error:
-        raise OutputError(f"{folder}: cannot be read ({reason(error)}). {_REMEDY}") from error
-    if all(name.lower() in _SYSTEM_FILES or name.startswith("._") for name in names):
+    names = [entry.name for entry in user_files(folder)]
+    if not names:
         return NEW_PUZZLE
     if RECORD not in names:
         raise OutputError(f"{folder}: already holds other files. {_REMEDY}")
@@ -57,7 +46,7 @@ def read_record(folder: Path) -> PuzzleRecord:
             f"{folder}: is not a puzzle's folder, as it has no {RECORD}. Name the folder that a solve wrote."
         )
     remedy = "Restore it, or solve the photos again into a new folder."
-    record = _read(folder / RECORD, PuzzleRecord, PUZZLE_FORMAT, remedy)
+    record = read_json(folder / RECORD, PuzzleRecord, PUZZLE_FORMAT, remedy)
     files = [each.file for each in (*record.photos, record.box) if each]
     if not all(re.fullmatch(r"photos/\w[\w.-]*", file) for file in files) or not all(
         re.fullmatch("[A-Z]+", photo.letter) for photo in record.photos
@@ -67,7 +56,7 @@ def read_record(folder: Path) -> PuzzleRecord:
 
 
 def read_solution(folder: Path) -> Solution:
-    return _read(folder / SOLUTION, Solution, SOLUTION_FORMAT, "Solve the puzzle in this folder again first.")
+    return read_solution_file(folder / SOLUTION)
 
 
 def stored_photo(folder: Path, stored: StoredPicture) -> Photo:
@@ -90,15 +79,3 @@ def remove_stale_pictures(folder: Path, fresh: set[Path]) -> None:
     patterns = (f"{LABELLED}/[A-Z]*-*.jpg", f"{EXPLAINED}/[1-9]-*.jpg", ON_BOX)
     for path in {path for pattern in patterns for path in folder.glob(pattern)} - fresh:
         path.unlink()
-
-
-def _read(path: Path, kind: type[_Stored], newest_format: int, remedy: str) -> _Stored:
-    try:
-        content = json.loads(path.read_bytes())
-        if content["format"] > newest_format:
-            raise InputError(f"{path}: has format {content['format']}, from a newer piecework. Upgrade to open it.")
-        return msgspec.convert(content, kind)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({reason(error)}). {remedy}") from error
-    except (ValueError, KeyError, TypeError, RecursionError, msgspec.ValidationError) as error:
-        raise InputError(f"{path}: is damaged, or is not piecework's. {remedy}") from error

@@ -14,7 +14,7 @@ from piecework.jigsaw.arranging import Arrangement
 from piecework.jigsaw.draw import stages
 from piecework.jigsaw.draw.assembled import Cutout, cut_out, paste_cutouts
 from piecework.jigsaw.draw.labels import label_photo, name_lone_pieces
-from piecework.jigsaw.draw.marks import Page, photo_for_marking
+from piecework.jigsaw.draw.page import Page, photo_for_marking
 from piecework.jigsaw.draw.poses import pose_pieces
 from piecework.jigsaw.folder import remove_stale_pictures, store_record
 from piecework.jigsaw.guide.contents import GuidePhoto, guide_contents, guide_photo

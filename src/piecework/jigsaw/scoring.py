@@ -1,8 +1,8 @@
 """Turn the measures of a fit into log-odds, with weights that each puzzle teaches."""
 
 import numpy as np
-from scipy.special import expit
 
+from piecework.assembly.evidence import chance_of
 from piecework.core.arrays import Bools, Floats, Ints
 from piecework.core.plane import unit
 from piecework.jigsaw.fit import Fitter, Measure
@@ -117,7 +117,7 @@ def learn_weights(clues: Floats, are_mates: Bools, rivals_per_side: int) -> Floa
         )
 
     for _ in range(_NEWTON_STEPS):
-        errors = expit(-margins(weights))
+        errors = chance_of(-margins(weights))
         slope = clues.T @ (signs * errors) - (weights - PRIOR_WEIGHTS) / _PRIOR_SPREADS**2
         curvature = (clues.T * (errors * (1 - errors))) @ clues + np.diag(_PRIOR_SPREADS**-2.0)
         step = np.linalg.solve(curvature, slope)

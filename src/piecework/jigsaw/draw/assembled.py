@@ -9,7 +9,7 @@ import numpy as np
 from piecework.core.arrays import Floats, Pixels, Points
 from piecework.core.pictures import Picture
 from piecework.core.plane import as_xy, project, similarity
-from piecework.jigsaw.draw.marks import BACKDROP, fill
+from piecework.drawing.marks import BACKDROP, fill
 from piecework.jigsaw.draw.poses import Poses
 from piecework.jigsaw.pieces import Piece
 

@@ -8,7 +8,8 @@ import numpy as np
 from piecework.assembly.boards import SURE
 from piecework.assembly.solution import Placement
 from piecework.core.arrays import Pixels
-from piecework.jigsaw.draw.marks import AMBER, INK, RED, WHITE, Colour, Page, dot, fill, stroke, with_legend, write
+from piecework.drawing.marks import AMBER, INK, RED, WHITE, Colour, dot, fill, stroke, with_legend, write
+from piecework.jigsaw.draw.page import Page
 from piecework.jigsaw.draw.poses import Poses
 from piecework.jigsaw.sighting import Sighting
 from piecework.jigsaw.verdict import Fate

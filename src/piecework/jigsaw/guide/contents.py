@@ -11,7 +11,7 @@ from piecework.assembly.solution import Placement, Solution
 from piecework.core.arrays import Floats, Pixels, Points
 from piecework.core.pictures import Picture, encode_picture
 from piecework.core.plane import as_xy, project, resample_loop
-from piecework.jigsaw.draw.marks import Page
+from piecework.jigsaw.draw.page import Page
 from piecework.jigsaw.guide.steps import Step, order_steps
 from piecework.jigsaw.verdict import Fate
 

@@ -1,15 +1,12 @@
 """Lines, fills and lettering on pictures, in one palette."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from piecework.core.arrays import Floats, Ints, Pixels, Points
-from piecework.core.pictures import Picture
-from piecework.core.plane import as_xy, project
-from piecework.jigsaw.sighting import Findings
+from piecework.core.arrays import Ints, Pixels, Points
+from piecework.core.plane import as_xy
 
 Colour = tuple[int, ...]
 
@@ -23,29 +20,8 @@ RED = (213, 70, 0)
 BLUE = (86, 180, 233)
 
 _FRACTION_BITS = 4
-_MARKED_SIDE_PX = 120
-_MARKED_RANGE_PX = (600, 6000)
 _FONT_WEIGHT = 600
 _LINE_SPACING = 1.1
-
-
-@dataclass(frozen=True, slots=True)
-class Page:
-    """A photo at a size that suits labels."""
-
-    pixels: Pixels
-    from_photo: Floats
-    side_px: float
-
-    def locate(self, photo_points_px: Points | complex) -> Points:
-        return project(self.from_photo, np.asarray(photo_points_px))
-
-
-def photo_for_marking(picture: Picture, found: Findings) -> Page:
-    side_share = np.median([sighting.side_px for sighting in found.sightings] or [_MARKED_SIDE_PX]) / max(found.size_px)
-    picture = picture.resized(np.clip(_MARKED_SIDE_PX / side_share, *_MARKED_RANGE_PX))
-    side_px = float(side_share * picture.long_side_px)
-    return Page(picture.on_ground(BACKDROP[0]), np.linalg.inv(picture.to_full_size), side_px)
 
 
 def fill(canvas: Pixels, outline_px: Points, colour: Colour) -> None:

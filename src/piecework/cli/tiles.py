@@ -1,0 +1,144 @@
+"""The `tiles` commands."""
+
+import re
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from piecework.cli.exits import Exit
+from piecework.cli.options import PATH, grid_option, json_option, seed_option
+from piecework.cli.terminal import conclude, counted, progress_bars, show, tell
+from piecework.core.choices import TileMeasure, TileStrategy
+
+
+def _parse_tile(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"\s*(\d{1,6})\s*(?:[xX*\N{MULTIPLICATION SIGN}]\s*(\d{1,6}))?\s*(?:px)?\s*", text)
+    if not match:
+        raise click.BadParameter(
+            f"{text!r} is not a size. Give pixels, such as 28, or width and height, such as 32x24."
+        )
+    return int(match[1]), int(match[2] or match[1])
+
+
+_pictures_argument = click.argument("pictures", nargs=-1, required=True, type=PATH, metavar="PICTURE_OR_FOLDER...")
+_cut_option = click.option(
+    "--tile", callback=_parse_tile, default="28", show_default=True, metavar="N|WxH", help="In pixels."
+)
+_rotated_option = click.option("--rotated", is_flag=True, help="The tiles are turned (type 2), not upright (type 1).")
+_eroded_option = click.option(
+    "--eroded", "eroded_px", type=click.IntRange(min=0), default=0, metavar="PX", help="Pixels lost from every edge."
+)
+_charts_option = click.option("-o", "--output", type=PATH, metavar="DIR", help="Draw charts into this folder.")
+
+
+@click.group()
+def tiles() -> None:
+    """Reassemble pictures from shuffled square tiles."""
+
+
+@tiles.command()
+@_pictures_argument
+@click.option("-o", "--output", type=PATH, metavar="DIR", help="For the results.  [default: NAME-solved]")
+@click.option("--tile", callback=_parse_tile, metavar="N|WxH", help="In pixels. It is found if not given.")
+@_rotated_option
+@_eroded_option
+@grid_option
+@click.option("--boards", type=click.IntRange(min=1), metavar="N", help="The number of pictures, if you know it.")
+@click.option(
+    "--measure", type=click.Choice(get_args(TileMeasure)), help="[default: learned; prediction for the others]"
+)
+@click.option("--strategy", type=click.Choice(get_args(TileStrategy)), default="merge", show_default=True)
+@seed_option
+@json_option
+def solve(pictures: tuple[Path, ...], output: Path | None, as_json: bool, **options: Any) -> Exit:
+    """Solve one scrambled picture, or a folder of tiles."""
+    from piecework.assembly.boards import SURE
+    from piecework.tiles import solve
+
+    output = output or Path(f"{pictures[0].resolve().stem}-solved")
+    with progress_bars() as progress:
+        solution = solve(pictures, output=output, progress=progress, **options)
+    sure = sum(piece.confidence >= SURE for piece in solution.pieces)
+    placed = sum(board.pieces for board in solution.boards)
+    heading = "Solved" if solution.status == "solved" else "Partly solved" if solution.boards else "Not solved"
+    lines = [
+        f"{heading}: {counted(len(solution.pieces), 'tile')} on {counted(len(solution.boards), 'board')}.",
+        *(
+            f"  Board {number}: {each.rows} by {each.cols}, {each.pieces} tiles"
+            for number, each in enumerate(solution.boards[:8])
+        ),
+        f"  {sure} sure, {placed - sure} doubtful, {len(solution.pieces) - placed} not placed",
+        *(f"  {problem.message}" for problem in solution.problems if problem.kind != "bad file"),
+        f"  The pictures and solution.json are in {output}",
+    ]
+    return conclude(solution, lines, as_json)
+
+
+@tiles.command()
+@_pictures_argument
+@click.option("-o", "--output", type=PATH, metavar="DIR", help="For the puzzle.  [default: NAME-scrambled]")
+@_cut_option
+@_rotated_option
+@_eroded_option
+@click.option(
+    "--missing", "missing_share", type=float, default=0, metavar="SHARE", help="Withhold this share, such as 0.25."
+)
+@click.option("--strays", type=PATH, metavar="PICTURE", help="Add tiles from this picture, which belong nowhere.")
+@click.option("--stray-count", type=click.IntRange(min=0), default=10, show_default=True, metavar="N")
+@click.option("--loose", is_flag=True, help="Write a file for each tile, so that the grid is unknown.")
+@seed_option
+def scramble(pictures: tuple[Path, ...], output: Path | None, **options: Any) -> Exit:
+    """Make a puzzle, and its truth, from one or more pictures."""
+    from piecework.tiles import scramble
+
+    output = output or Path(f"{pictures[0].resolve().stem}-scrambled")
+    with progress_bars() as progress:
+        truth = scramble(pictures, output, progress=progress, **options)
+    tell(*(problem.message for problem in truth.problems))
+    puzzle = "scrambled.png" if (output / "scrambled.png").exists() else "tiles"
+    show(f"{counted(len(truth.pieces), 'tile')} in {output / puzzle}; their truth is in {output / 'truth.json'}")
+    return Exit.DONE
+
+
+@tiles.command()
+@click.argument("solution", type=PATH)
+@click.argument("truth", type=PATH)
+@_charts_option
+@json_option
+def score(solution: Path, truth: Path, output: Path | None, as_json: bool) -> Exit:
+    """Score a solution.json against a truth.json."""
+    from piecework.core.files import to_json_line
+    from piecework.tiles import score
+
+    scores = score(solution, truth, output=output)
+    shares = [(each.direct, each.neighbour, each.edas, each.sedas, each.enas) for each in scores]
+    lines = ["Picture" + "".join(f"{name:>11}" for name in ("Direct", "Neighbour", "EDAS", "SEDAS", "ENAS"))]
+    lines += [f"{number:>7}" + "".join(f"{share:>11.1%}" for share in row) for number, row in enumerate(shares)]
+    show(*(map(to_json_line, scores) if as_json else lines))
+    return Exit.DONE
+
+
+@tiles.command()
+@click.argument("picture", type=PATH)
+@_cut_option
+@_rotated_option
+@click.option("--measure", type=click.Choice(get_args(TileMeasure)), default="prediction", show_default=True)
+@_charts_option
+@json_option
+def buddies(picture: Path, as_json: bool, **options: Any) -> Exit:
+    """Measure the best buddies of an original or a solved picture."""
+    from piecework.core.files import to_json_line
+    from piecework.tiles import buddies
+
+    report = buddies(picture, **options)
+    lines = [
+        f"{counted(report.tiles, 'tile')}: density {report.density:.1%}, accuracy {report.accuracy:.1%}",
+        f"Wrong buddies: {report.interior_errors} interior, {report.exterior_errors} exterior",
+        "Tiles by their number of buddies: "
+        + ", ".join(f"{key}: {count}" for key, count in enumerate(report.histogram)),
+    ]
+    show(*([to_json_line(report)] if as_json else lines))
+    return Exit.DONE

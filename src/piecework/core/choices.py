@@ -1,0 +1,6 @@
+"""The names of measures and strategies. This module is light, so that a front end can list them at once."""
+
+from typing import Literal
+
+TileMeasure = Literal["learned", "mahalanobis", "mgc", "prediction", "ssd"]
+TileStrategy = Literal["merge", "paikin-tal", "best-buddy", "mixed-bag"]

@@ -1,0 +1,129 @@
+"""The default strategy: assembly's search, with each attempt framed and filled."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from piecework.assembly.evidence import Evidence
+from piecework.assembly.exchanges import make_exchanges
+from piecework.assembly.filling import Frames, dense_extent, fill_boards
+from piecework.assembly.groups import Groups
+from piecework.assembly.layout import Layout
+from piecework.assembly.merging import merge_groups
+from piecework.assembly.search import Effort, best_layout
+from piecework.assembly.support import join_support
+from piecework.core.arrays import Ints
+from piecework.core.progress import Progress
+
+_EFFORT = Effort(attempts=4, patience=2, few_open_sides=120)
+_EFFORT_WITH_HOLES = Effort(attempts=10, patience=4, few_open_sides=120)
+_NONE_MISSING = 0.96
+_LIKELY_LOG_ODDS = 2.0
+_LEAST_BOARD = 12
+_LEAST_BOARD_SHARE = 0.12  # Of the largest.
+_SURE_SUPPORT = 8.0  # In log-odds above chance.
+_SECOND_PICTURE = 0.4  # A second group with this share of the largest is taken for another picture.
+_SOLID = 0.9
+# The share of the sure core that a grid must hold.
+_HELD_BY_LIKELY_FRAME = 0.85
+_HELD_BY_UNKNOWN_FRAME = 0.95
+
+
+def merge_tiles(
+    evidence: Evidence,
+    grid: tuple[int, int] | None,
+    likely_grid: tuple[int, int] | None,
+    boards: int | None,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> Layout:
+    """`grid` is a limit. `likely_grid` is that of the scrambled picture, which may not be that of the whole one."""
+    count = evidence.piece_count
+
+    rough = best_layout(evidence, grid, rng, progress, lambda layout: layout, replace(_EFFORT, attempts=0))
+    joins, support = join_support(rough, evidence)
+    sure = np.flatnonzero(support > evidence.chance_level(4 * count) + _SURE_SUPPORT)
+    if len(sure) == len(joins) and len(set(rough.groups)) == 1 and np.prod(np.ptp(rough.cells, axis=0) + 1) == count:
+        return rough if (boards or 1) == 1 else _finish(evidence, grid, boards, rough)
+    sure_joins = joins[sure[np.argsort(-support[sure], kind="stable")]]
+    core = _largest_group(sure_joins, evidence)
+    presence = _presence(core)
+    if presence < _NONE_MISSING and not likely_grid and not boards:
+        # An empty cell is then no reason to lay a tile there.
+        sparse = replace(evidence, mated_share=presence)
+        best = best_layout(sparse, grid, rng, progress, lambda layout: layout, _EFFORT_WITH_HOLES, sure_joins)
+        return _with_likely_joins(best, evidence, grid)
+    if grid is None and (boards or 1) == 1:
+        grid = _frame_for(rough, core, likely_grid)
+    if boards is None and grid and grid[0] * grid[1] >= count:
+        boards = 1
+    return best_layout(evidence, grid, rng, progress, partial(_finish, evidence, grid, boards), _EFFORT, sure_joins)
+
+
+def _finish(evidence: Evidence, grid: tuple[int, int] | None, boards: int | None, layout: Layout) -> Layout:
+    groups = _main_groups(layout, boards)
+    is_full = grid is not None and grid[0] * grid[1] * len(groups) == evidence.piece_count
+    return fill_boards(layout, evidence, Frames(groups=groups, grid=grid, is_full=is_full))
+
+
+def _with_likely_joins(layout: Layout, evidence: Evidence, grid: tuple[int, int] | None) -> Layout:
+    """Go on to the joins that fit but are not sure, as all are in flat colour. Their confidence will say so."""
+    groups = Groups(evidence, grid)
+    groups.join_all(layout.joins())
+    merge_groups(groups, evidence, lambda: None, chance_log_odds=_LIKELY_LOG_ODDS)
+    boards = np.flatnonzero(np.bincount(groups.layout.groups) > 1)
+    if not len(boards):
+        return groups.layout
+    frames = Frames(groups=boards, grid=grid, is_full=False, outside_log_odds=0)
+    return make_exchanges(fill_boards(groups.layout, evidence, frames), evidence)
+
+
+def _main_groups(layout: Layout, boards: int | None) -> Ints:
+    """Return the groups that are taken for pictures, the largest first."""
+    sizes = np.bincount(layout.groups)
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    return order[: boards or max((sizes >= max(_LEAST_BOARD, _LEAST_BOARD_SHARE * sizes.max())).sum(), 1)]
+
+
+def _largest_group(joins: Ints, evidence: Evidence) -> Ints:
+    """Return the cells of the largest group that these joins make."""
+    groups = Groups(evidence, None)
+    groups.join_all(joins)
+    return np.asarray(groups.layout.cells[groups.layout.groups == np.bincount(groups.layout.groups).argmax()])
+
+
+def _presence(cells: Ints) -> float:
+    """Return the share of tiles that are at hand, judged by the cells that lie between two tiles."""
+    occupied = np.zeros(np.ptp(cells, axis=0) + 1, bool)
+    occupied[tuple((cells - cells.min(axis=0)).T)] = True
+    between = np.concatenate([each[1:-1][each[:-2] & each[2:]] for each in (occupied, occupied.T)])
+    return float(between.mean()) if len(between) else 1.0
+
+
+def _frame_for(rough: Layout, core: Ints, likely_grid: tuple[int, int] | None) -> tuple[int, int] | None:
+    """Return a grid with a cell for every tile, if the sure core of the largest board suits one."""
+    count = len(rough.groups)
+    first, last = dense_extent(core)
+    second, largest = np.sort(np.append(np.bincount(rough.groups), 0))[-2:]
+    is_alone = second < _SECOND_PICTURE * largest
+
+    def held(grid: tuple[int, int]) -> float:
+        return max(_most_in_a_window(core, each) for each in (grid, grid[::-1])) / len(core)
+
+    if likely_grid and held(likely_grid) >= _HELD_BY_LIKELY_FRAME:
+        # Only a second picture that is as solid as the first says that the scrambled one is a bag.
+        is_solid = len(core) > _SOLID * np.prod(last - first + 1) and len(core) > _LEAST_BOARD
+        if is_alone or not is_solid or (last - first + 1).max() > _SOLID * min(likely_grid):
+            return likely_grid
+    grids = [(int(span), count // int(span)) for span in last - first + 1 if count % span == 0]
+    return next(
+        (grid for grid in grids if is_alone and held(grid) >= _HELD_BY_UNKNOWN_FRAME and 2 * largest > count), None
+    )
+
+
+def _most_in_a_window(cells: Ints, size: tuple[int, int]) -> int:
+    occupied = np.zeros(np.maximum(np.ptp(cells, axis=0) + 1, size) + 1, int)
+    occupied[tuple((cells - cells.min(axis=0) + 1).T)] = 1
+    sums, (rows, cols) = occupied.cumsum(axis=0).cumsum(axis=1), size
+    return int((sums[rows:, cols:] - sums[:-rows, cols:] - sums[rows:, :-cols] + sums[:-rows, :-cols]).max())

@@ -1,0 +1,126 @@
+"""Compare the sides of a set of tiles, minding which of them can meet at all."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from piecework.core.arrays import Bools, Floats, Ints, Pixels
+from piecework.core.choices import TileMeasure
+from piecework.core.jit import kernel
+from piecework.core.progress import Progress, map_in_threads
+from piecework.tiles.learned import SeamNetwork
+from piecework.tiles.measures import Dissimilarity, Prediction, half_pixel_mahalanobis, lab_ssd, mgc
+from piecework.tiles.strips import side_strips
+
+_CELLS_PER_BLOCK = 4_000_000
+_PAIRS_PER_TASK = 5000
+_TIE = 1.05  # Costs within this ratio of a shortlist's last are as good as on it.
+_COST_FLOOR = 1.0
+
+
+class Seams:
+    """Oblong tiles have two *kinds* of side, which never meet, and each kind has measures of its own."""
+
+    def __init__(self, tiles: Pixels, measure: TileMeasure, rotated: bool, eroded_px: int) -> None:
+        self.side_count, self.rotated = 4 * len(tiles), rotated
+        kinds = [(0, 1, 2, 3)] if tiles.shape[1] == tiles.shape[2] and rotated else [(0, 2), (1, 3)]
+        strips = [side_strips(tiles, kind) for kind in kinds]
+        half_pixel = partial(half_pixel_mahalanobis, eroded_px=eroded_px)
+        classic: dict[str, Callable[[Pixels], Dissimilarity]] = {"ssd": lab_ssd, "mgc": mgc, "prediction": Prediction}
+        self._costs = [classic.get(measure, half_pixel)(each) for each in strips]
+        self._networks = (
+            map_in_threads(partial(SeamNetwork, eroded_px=eroded_px), strips) if measure == "learned" else []
+        )
+        self._kinds = len(kinds)  # Side s is number s // kinds of the kind s % kinds.
+
+    @property
+    def is_learned(self) -> bool:
+        return bool(self._networks)
+
+    def can_meet(self, first: Ints, second: Ints) -> Bools:
+        suit = first % self._kinds == second % self._kinds if self.rotated else (first - second) % 4 == 2
+        return np.asarray(suit & (first // 4 != second // 4))
+
+    def costs(self, pairs: Ints) -> Floats:
+        """Return the mean cost both ways of pairs that can meet."""
+        scorers = [partial(_both_ways, each) for each in self._costs]
+        return np.maximum(self._by_kind(scorers, pairs), 0) + _COST_FLOOR
+
+    def log_odds(self, pairs: Ints) -> Floats:
+        """Return the network's opinion of pairs that can meet."""
+        return self._by_kind([each.log_odds for each in self._networks], pairs)
+
+    def table(self) -> Floats:
+        """Return the costs from every side to every other, and infinity for those that cannot meet."""
+        table = np.full((self.side_count, self.side_count), np.inf, np.float32)
+        for kind, rows in self._blocks():
+            table[self._kinds * rows + kind, kind :: self._kinds] = np.maximum(self._block(kind, rows), 0)
+        return table
+
+    def shortlist(self, count: int, progress: Progress) -> tuple[Ints, Floats, Ints]:
+        """Return each side's cheapest mates or -1, their costs, and how many more tie with the last."""
+        mates, costs = np.empty((self.side_count, count), np.int64), np.empty((self.side_count, count), np.float32)
+        ties = np.empty(self.side_count, np.int64)
+
+        def sweep(block: tuple[int, Ints]) -> None:
+            kind, rows = block
+            sides = self._kinds * rows + kind
+            columns, costs[sides], ties[sides] = _cheapest(self._block(kind, rows), count)
+            mates[sides] = np.where(columns < 0, -1, self._kinds * columns + kind)
+
+        map_in_threads(sweep, self._blocks(), "Comparing tiles", progress)
+        return mates, np.maximum(costs, 0) + _COST_FLOOR, ties
+
+    def _blocks(self) -> list[tuple[int, Ints]]:
+        count = self.side_count // self._kinds
+        blocks = np.array_split(np.arange(count), max(-(-count * count // _CELLS_PER_BLOCK), 2))
+        return [(kind, rows) for kind in range(self._kinds) for rows in blocks]
+
+    def _block(self, kind: int, rows: Ints) -> Floats:
+        costs, per_tile = self._costs[kind].table(rows), 4 // self._kinds
+        costs.reshape(len(rows), -1, per_tile)[np.arange(len(rows)), rows // per_tile] = np.inf
+        if not self.rotated:
+            for way in (0, 1):
+                costs[rows % 2 == way, way::2] = np.inf
+        return costs
+
+    def _by_kind(self, scorers: Sequence[Callable[[Ints, Ints], Floats]], pairs: Ints) -> Floats:
+        if len(pairs) > _PAIRS_PER_TASK:
+            parts = np.array_split(pairs, -(-len(pairs) // _PAIRS_PER_TASK))
+            return np.concatenate(map_in_threads(partial(self._by_kind, scorers), parts))
+        scores = np.empty(len(pairs))
+        for kind, scorer in enumerate(scorers):
+            chosen = pairs[:, 0] % self._kinds == kind
+            scores[chosen] = scorer(*(pairs[chosen].T // self._kinds))
+        return scores
+
+
+def _both_ways(costs: Dissimilarity, first: Ints, second: Ints) -> Floats:
+    return np.asarray(costs.of(first, second) + costs.of(second, first)) / 2
+
+
+@kernel
+def _cheapest(costs: Floats, count: int) -> tuple[Ints, Floats, Ints]:
+    """Return the columns of the least costs in each row, in order; those costs; and how many others tie."""
+    columns, lowest = np.full((len(costs), count), -1), np.full((len(costs), count), np.inf, np.float32)
+    ties = np.zeros(len(costs), np.int64)
+    width = costs.shape[1]
+    for row in range(len(costs)):
+        limit = np.float32(np.inf)
+        # Each row starts elsewhere, so that sides which all tie do not all pick the same few.
+        start = row * 7919 % width
+        for first, last in ((start, width), (0, start)):
+            for column in range(first, last):
+                if costs[row, column] < limit:
+                    place = count - 1
+                    while place and lowest[row, place - 1] > costs[row, column]:
+                        lowest[row, place], columns[row, place] = lowest[row, place - 1], columns[row, place - 1]
+                        place -= 1
+                    lowest[row, place], columns[row, place] = costs[row, column], column
+                    limit = lowest[row, count - 1]
+        limit, within = np.float32((limit + _COST_FLOOR) * _TIE), 0
+        for column in range(width):
+            within += costs[row, column] < limit
+        ties[row] = max(within - count, 0)
+    return columns, lowest, ties

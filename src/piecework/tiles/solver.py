@@ -1,0 +1,136 @@
+"""From shuffled tiles to their pictures."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+
+from piecework.assembly.boards import Assembly, number_boards
+from piecework.assembly.layout import STEPS
+from piecework.assembly.solution import Solution
+from piecework.core.arrays import Pixels
+from piecework.core.choices import TileMeasure, TileStrategy
+from piecework.core.errors import InputError
+from piecework.core.files import write_json
+from piecework.core.pictures import write_picture
+from piecework.core.progress import Progress, silent
+from piecework.tiles.boards import as_solution, framed_if_full, paste_tiles
+from piecework.tiles.evidence import weigh_seams
+from piecework.tiles.folder import claim_folder, remove_stale
+from piecework.tiles.loading import PictureLike, TileSize, load_tiles
+from piecework.tiles.merging import merge_tiles
+from piecework.tiles.published.buddies import full_table
+from piecework.tiles.published.mixed_bag import solve_mixed_bag
+from piecework.tiles.published.placer import place_tiles
+from piecework.tiles.seams import Seams
+
+_RESULTS = ("solution.json", "board-[0-9]*.png")
+_MOST_PICTURES = 50
+
+
+def solve(
+    pictures: PictureLike | Iterable[PictureLike],
+    *,
+    output: str | os.PathLike[str] | None = None,
+    tile: TileSize | None = None,
+    rotated: bool = False,
+    eroded_px: int = 0,
+    grid: tuple[int, int] | None = None,
+    boards: int | None = None,
+    measure: TileMeasure | None = None,
+    strategy: TileStrategy = "merge",
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Solution:
+    """Put shuffled tiles back together.
+
+    Args:
+        pictures: One scrambled picture; or tiles, as files, folders or 8-bit arrays.
+        output: A folder for `solution.json` and a picture of each board. Without one, nothing is written.
+        tile: The size of a tile. With it every picture is cut up; without it, the size in one picture is found.
+        rotated: Whether the tiles may have been turned.
+        eroded_px: How many pixels every edge has lost.
+        grid: The most rows and columns of a board. For one picture, its own are tried first.
+        boards: The number of pictures, if it is known.
+        measure: How sides are compared: "learned" by default, and "prediction" for the published strategies.
+        strategy: "merge", or a published one for comparison.
+        seed: The same tiles and seed give the same solution.
+        progress: Called with a stage's name, the steps done and the steps in all. Raise from it to cancel.
+    """
+    measure = measure or ("learned" if strategy == "merge" else "prediction")
+    _check_options(measure, strategy, eroded_px, grid, boards, seed)
+    folder = None if output is None else claim_folder(Path(output), _RESULTS)
+    tiles = load_tiles(pictures, tile, rotated, progress)
+    seams = Seams(tiles.pixels, measure, rotated, eroded_px)
+    table = None if strategy == "merge" else full_table(seams)
+    evidence = weigh_seams(seams, progress)
+
+    likely_grid = tiles.grid if (boards or 1) == 1 else None
+    if table is None:
+        layout = merge_tiles(evidence, grid, likely_grid, boards, np.random.default_rng(seed), progress)
+    elif strategy == "mixed-bag":
+        layout = solve_mixed_bag(table, boards, progress)
+    else:
+        layout = place_tiles(table, grid or likely_grid, boards or 1, strategy == "best-buddy", progress)
+    assembly = _doubting_twins(number_boards(layout, evidence), tiles.pixels)
+    assembly = _upright(
+        replace(assembly, boards=tuple(map(framed_if_full, assembly.boards))),
+        tiles.pixels,
+        rotated,
+        grid or likely_grid,
+    )
+    solution = as_solution(tiles, assembly)
+
+    if folder is not None:
+        written = [folder / f"board-{number}.png" for number in range(min(len(assembly.boards), _MOST_PICTURES))]
+        for number, path in enumerate(written):
+            members = assembly.board_numbers == number
+            write_picture(path, paste_tiles(tiles.pixels[members], assembly.cells[members], assembly.turns[members]))
+        write_json(folder / "solution.json", solution)
+        remove_stale(folder, _RESULTS[1], written)
+    return solution
+
+
+def _doubting_twins(assembly: Assembly, tiles: Pixels) -> Assembly:
+    """Of several identical tiles, each is as likely as the next to belong in one of their cells."""
+    contents = [tile.tobytes() for tile in tiles]
+    copies = Counter(contents)
+    return replace(assembly, confidences=assembly.confidences / [copies[each] for each in contents])
+
+
+def _upright(assembly: Assembly, tiles: Pixels, rotated: bool, grid: tuple[int, int] | None) -> Assembly:
+    """Turn each board so that no tile is turned; or if they may be, so that it suits the grid, light part up."""
+    lightness = tiles.mean(axis=(1, 2, 3))
+    for number, board in enumerate(assembly.boards):
+        members = assembly.board_numbers == number
+        first_turn = int(assembly.turns[members][0])
+        if not rotated:
+            assembly = assembly.turned(number, -first_turn)
+            continue
+        # By the direction that would become the top.
+        merits = STEPS @ (lightness[members] @ (assembly.cells[members] - assembly.cells[members].mean(axis=0)))
+        if tiles.shape[1] != tiles.shape[2]:
+            merits[(np.arange(4) - first_turn) % 2 == 1] = -np.inf
+        elif grid:
+            merits[(np.array([(board.rows, board.cols), (board.cols, board.rows)] * 2) > grid).any(axis=1)] = -np.inf
+        assembly = assembly.turned(number, -int(merits.argmax()))
+    return assembly
+
+
+def _check_options(
+    measure: str, strategy: str, eroded_px: int, grid: tuple[int, int] | None, boards: int | None, seed: int
+) -> None:
+    for kind, name, names in (
+        ("measure", measure, get_args(TileMeasure)),
+        ("strategy", strategy, get_args(TileStrategy)),
+    ):
+        if name not in names:
+            raise InputError(f"There is no {kind} {name!r}. Choose from: {', '.join(names)}.")
+    if min(eroded_px, seed) < 0 or min((*(grid or ()), 1 if boards is None else boards)) < 1:
+        raise InputError(
+            "A count is out of range. Give the erosion and the seed from 0, and the grid and the boards from 1."
+        )

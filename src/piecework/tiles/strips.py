@@ -1,0 +1,28 @@
+"""The pixels along each side of a tile. Side k of tile t has index 4t + k, clockwise from the top."""
+
+import numpy as np
+
+from piecework.core.arrays import Floats, Pixels
+
+DEPTH_PX = 5
+
+# Rows of JPEG's luma and chroma, whose noise and gradients are nearly independent.
+_TO_YCC = np.array([(0.299, 0.587, 0.114), (-0.169, -0.331, 0.5), (0.5, -0.419, -0.081)], np.float32)
+
+
+def side_strips(tiles: Pixels, sides: tuple[int, ...]) -> Pixels:
+    """Return some equally long sides of every tile, as (tiles * sides, length, depth, 3).
+
+    A strip runs clockwise, so mates run against each other. Depth zero is the edge.
+    """
+    strips = []
+    for side in sides:
+        turned = np.rot90(tiles, side, axes=(1, 2))
+        depths = np.minimum(np.arange(DEPTH_PX), turned.shape[1] - 1)
+        strips.append(turned[:, depths].transpose(0, 2, 1, 3))
+    return np.stack(strips, axis=1).reshape(-1, *strips[0].shape[1:])
+
+
+def to_ycc(strips: Pixels) -> Floats:
+    colours = strips.reshape(-1, 3).astype(np.float32) - 128
+    return np.asarray(colours @ _TO_YCC.T).reshape(strips.shape)

@@ -1,0 +1,193 @@
+"""Train the network that scores joins between tiles. Usage: train_seam.py PHOTOGRAPHS WEIGHTS.npz [--eroded]
+
+Each step cuts a photograph into a puzzle, and asks some sides to pick their mates out of the likeliest strangers.
+"""
+
+import argparse
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from piecework.tiles.learned import LENGTH_RANGE_PX, MOST_EROSION_PX, WINDOW_PX, network_input, size_input
+from piecework.tiles.measures import half_pixel_mahalanobis
+from piecework.tiles.strips import DEPTH_PX, side_strips
+
+FILTERS, CONTEXT, TERMS, HIDDEN, HEAD = 24, 32, 24, 24, 24
+DETAILS = WINDOW_PX * DEPTH_PX * 3
+PUZZLE_PX = (420, 560)
+SEEKER_PIXELS, STRANGERS = 900, 11
+PUZZLES_PER_STEP = 2
+MATE_MISSING_SHARE = 0.15
+RATE, WARM_UP_STEPS, REPORT_STEPS = 0.03, 100, 250
+LONGEST_PHOTOGRAPH_PX = 2400
+
+
+class SeamNetwork(nn.Module):
+    """See `piecework.tiles.learned`, which must compute the same."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        # name: (shape, the size of a typical weight). Adam then moves each in proportion to its size.
+        self.layout = {
+            "filters": ((DETAILS, FILTERS), 0.15),
+            "local": ((FILTERS, CONTEXT), 0.15),
+            "overall": ((FILTERS, CONTEXT), 0.1),
+            "colour": ((3, CONTEXT), 0.005),
+            "erosion": ((CONTEXT,), 0.2),
+            "bias": ((CONTEXT,), 0.5),
+            "step": ((3, TERMS), 1.0),
+            "plain": ((2, DETAILS, TERMS), 0.1),
+            "gated": ((2, DETAILS, TERMS), 0.1),
+            "gates": ((2, CONTEXT, TERMS), 0.15),
+            "biases": ((2, CONTEXT, HIDDEN), 0.2),
+            "mixing": ((TERMS, HIDDEN), 0.25),
+            "head": ((HIDDEN, HEAD), 0.5),
+            "head_bias": ((HEAD,), 0.5),
+            "head_size": ((HEAD,), 0.5),
+            "out": ((HEAD,), 0.8),
+            "direct": ((HIDDEN,), 0.8),
+            "offset": ((), 4.0),
+        }
+        starts = {name: torch.randn(shape) * 0.5 for name, (shape, _) in self.layout.items()}
+        starts["plain"] *= 0.2
+        starts["gated"] *= 0.2
+        self.unscaled = nn.ParameterDict(starts)
+
+    def weights(self) -> dict[str, Tensor]:
+        return {name: self.unscaled[name] * size for name, (_, size) in self.layout.items()}
+
+    def forward(self, strips: np.ndarray, seekers: np.ndarray, offered: np.ndarray, eroded_px: int) -> Tensor:
+        weights, size = self.weights(), size_input(strips.shape[1])
+        used, places = np.unique(offered, return_inverse=True)
+        first_terms, first_biases = self.describe(weights, strips[seekers], 0, eroded_px)
+        terms, biases = (each.flip(1)[places] for each in self.describe(weights, strips[used], 1, eroded_px))
+        hidden = torch.log1p((first_terms[:, None] + terms) ** 2) @ weights["mixing"] + first_biases[:, None] + biases
+        pooled = hidden.relu().mean(dim=2)
+        head = (pooled @ weights["head"] + weights["head_bias"] + size * weights["head_size"]).relu()
+        return head @ weights["out"] + np.exp(size) * (pooled @ weights["direct"]) + weights["offset"]
+
+    @staticmethod
+    def describe(weights: dict[str, Tensor], strips: np.ndarray, role: int, eroded_px: int) -> tuple[Tensor, Tensor]:
+        details, edges = map(torch.from_numpy, network_input(strips))
+        energies = torch.log1p((details @ weights["filters"]) ** 2)
+        context = (
+            energies @ weights["local"] + edges @ weights["colour"] + weights["bias"] + eroded_px * weights["erosion"]
+        )
+        context = (context + energies.mean(dim=1, keepdim=True) @ weights["overall"]).relu()
+        terms = (
+            details @ weights["plain"][role]
+            + (details @ weights["gated"][role]) * (context @ weights["gates"][role]).tanh()
+        )
+        return terms + (-1) ** role * (edges @ weights["step"]), context @ weights["biases"][role]
+
+
+def load_photographs(folder: Path) -> list[np.ndarray]:
+    photographs = []
+    for path in sorted(folder.rglob("*.jpg")):
+        picture = None if path.is_symlink() else cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
+        if picture is not None and min(picture.shape[:2]) >= 1000:
+            shrink = min(LONGEST_PHOTOGRAPH_PX / max(picture.shape), 1)
+            photographs.append(cv2.resize(picture, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA))
+    return photographs
+
+
+def random_picture(photographs: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
+    """Return part of a photograph as some camera and some editor might have left it."""
+    picture = np.rot90(photographs[rng.integers(len(photographs))], rng.choice(4, p=[0.4, 0.1, 0.4, 0.1]))
+    zoom = rng.uniform(1.2, np.divide(picture.shape[:2], PUZZLE_PX).min())
+    height, width = (int(length * zoom) for length in PUZZLE_PX)
+    top, left = (rng.integers(room + 1) for room in np.subtract(picture.shape[:2], (height, width)))
+    crop = np.ascontiguousarray(picture[top : top + height, left : left + width][:, :: rng.choice([-1, 1])])
+    picture = cv2.resize(crop, PUZZLE_PX[::-1], interpolation=rng.choice([cv2.INTER_AREA, cv2.INTER_LINEAR])).astype(
+        np.float32
+    )
+    picture = picture[..., rng.permutation(3)] if rng.random() < 0.2 else picture
+    grey = picture.mean(axis=2, keepdims=True)
+    picture = (grey + (picture - grey) * rng.choice([0, 1, rng.uniform(0.3, 1.3)], p=[0.04, 0.5, 0.46])) * rng.uniform(
+        0.7, 1.4
+    )
+    if rng.random() < 0.5:
+        picture += rng.uniform(0, 2.5) * rng.standard_normal((*PUZZLE_PX, rng.choice([1, 3])), np.float32)
+    picture = np.ascontiguousarray(picture)
+    picture += rng.choice([0, rng.uniform(-1, 1)]) * (picture - cv2.GaussianBlur(picture, (0, 0), 0.8))
+    picture = np.clip(picture + 0.5, 0, 255).astype(np.uint8)
+    if rng.random() < 0.65:
+        sampling = rng.choice(
+            [cv2.IMWRITE_JPEG_SAMPLING_FACTOR_420, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444], p=[0.8, 0.2]
+        )
+        options = [cv2.IMWRITE_JPEG_QUALITY, int(rng.uniform(60, 99)), cv2.IMWRITE_JPEG_SAMPLING_FACTOR, int(sampling)]
+        picture = cv2.imdecode(cv2.imencode(".jpg", picture[..., ::-1], options)[1], cv2.IMREAD_COLOR_RGB)
+    return picture
+
+
+def loss_on(network: SeamNetwork, picture: np.ndarray, eroded: bool, rng: np.random.Generator) -> tuple[Tensor, float]:
+    """Return the cross-entropy of picking each mate, or no one, and the share of mates that are ranked first."""
+    eroded_px = int(rng.integers(1, MOST_EROSION_PX + 1)) if eroded else 0
+    size = int(rng.choice([24, 28, 32, rng.integers(*LENGTH_RANGE_PX), rng.integers(*LENGTH_RANGE_PX)])) + 2 * eroded_px
+    rows, cols = np.array(PUZZLE_PX) // size
+    tiles = (
+        picture[: rows * size, : cols * size]
+        .reshape(rows, size, cols, size, 3)
+        .swapaxes(1, 2)
+        .reshape(-1, size, size, 3)
+    )
+    strips = side_strips(tiles[:, eroded_px : size - eroded_px, eroded_px : size - eroded_px], (0, 1, 2, 3))
+    inner = np.arange(rows * cols).reshape(rows, cols)[1:-1, 1:-1].ravel()
+    owners, ways = rng.choice(inner, SEEKER_PIXELS // size), rng.integers(4, size=SEEKER_PIXELS // size)
+    seekers, mates = 4 * owners + ways, 4 * (owners + np.array([-cols, 1, cols, -1])[ways]) + (ways + 2) % 4
+
+    costs = half_pixel_mahalanobis(strips, eroded_px).table(seekers)
+    costs[np.arange(len(strips)) // 4 == owners[:, None]] = costs[np.arange(len(seekers)), mates] = np.inf
+    # Some strangers come from further down the list, and each of those stands for the many like it.
+    ranks = np.concatenate(
+        [np.arange(STRANGERS - 3), [rng.integers(8, 24), rng.integers(24, 64), rng.integers(64, 160)]]
+    )
+    counts = np.array([1] * (STRANGERS - 2) + [16, 40, 96], np.float32)
+    offered = np.column_stack([mates, np.argsort(costs, axis=1)[:, np.minimum(ranks, len(strips) - 6)]])
+
+    log_odds = network(strips, seekers, offered, eroded_px)
+    no_one = np.log(len(strips) * MATE_MISSING_SHARE / (1 - MATE_MISSING_SHARE))
+    choices = functional.pad(log_odds + torch.from_numpy(np.log(counts)), (0, 1), value=no_one)
+    with_mate = choices.logsumexp(dim=1) - choices[:, 0]
+    without = choices[:, 1:].logsumexp(dim=1) - no_one
+    loss = torch.lerp(with_mate, without, MATE_MISSING_SHARE).mean()
+    return loss, float((log_odds.argmax(dim=1) == 0).float().mean())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("photographs", type=Path, help="a folder of JPEG photographs")
+    parser.add_argument("weights", type=Path)
+    parser.add_argument("--eroded", action="store_true", help="learn from tiles that have lost their edges")
+    parser.add_argument("--steps", type=int, default=6000)
+    options = parser.parse_args()
+
+    cv2.setNumThreads(1)
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    rng, photographs, network = np.random.default_rng(0), load_photographs(options.photographs), SeamNetwork()
+    adam, history = torch.optim.Adam(network.parameters(), betas=(0.9, 0.98)), []
+    pictures = [random_picture(photographs, rng) for _ in range(200)]
+    for step in range(1, options.steps + 1):
+        if step % 4 == 0:
+            pictures[rng.integers(len(pictures))] = random_picture(photographs, rng)
+        network.zero_grad()
+        for index in rng.integers(len(pictures), size=PUZZLES_PER_STEP):
+            loss, first_share = loss_on(network, pictures[index], options.eroded, rng)
+            loss.backward()
+            history.append((loss.item(), first_share))
+        nn.utils.clip_grad_norm_(network.parameters(), 1)
+        adam.param_groups[0]["lr"] = RATE * min(step / WARM_UP_STEPS, 1, 1.5 * (1 - step / options.steps))
+        adam.step()
+        if step % REPORT_STEPS == 0 or step == options.steps:
+            mean_loss, mean_share = np.mean(history[-PUZZLES_PER_STEP * REPORT_STEPS :], axis=0)
+            print(f"step {step}: loss {mean_loss:.3f}, mate first {mean_share:.1%}", flush=True)
+            np.savez(options.weights, **{name: each.detach().numpy() for name, each in network.weights().items()})
+
+
+if __name__ == "__main__":
+    main()
