@@ -22,6 +22,7 @@ PUZZLE_PX = (420, 560)
 SEEKER_PIXELS, STRANGERS = 900, 11
 PUZZLES_PER_STEP = 2
 MATE_MISSING_SHARE = 0.15
+DRAWING_SHARE = 0.15
 RATE, WARM_UP_STEPS, REPORT_STEPS = 0.03, 100, 250
 LONGEST_PHOTOGRAPH_PX = 2400
 
@@ -115,6 +116,8 @@ def random_picture(photographs: list[np.ndarray], rng: np.random.Generator) -> n
     picture = np.ascontiguousarray(picture)
     picture += rng.choice([0, rng.uniform(-1, 1)]) * (picture - cv2.GaussianBlur(picture, (0, 0), 0.8))
     picture = np.clip(picture + 0.5, 0, 255).astype(np.uint8)
+    if rng.random() < DRAWING_SHARE:
+        picture = with_drawing(picture, rng)
     if rng.random() < 0.65:
         sampling = rng.choice(
             [cv2.IMWRITE_JPEG_SAMPLING_FACTOR_420, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444], p=[0.8, 0.2]
@@ -122,6 +125,26 @@ def random_picture(photographs: list[np.ndarray], rng: np.random.Generator) -> n
         options = [cv2.IMWRITE_JPEG_QUALITY, int(rng.uniform(60, 99)), cv2.IMWRITE_JPEG_SAMPLING_FACTOR, int(sampling)]
         picture = cv2.imdecode(cv2.imencode(".jpg", picture[..., ::-1], options)[1], cv2.IMREAD_COLOR_RGB)
     return picture
+
+
+def with_drawing(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Return flat shapes, curves and lettering, on the picture or on plain paper."""
+    palette = [(0, 0, 0), (255, 255, 255), *rng.integers(256, size=(4, 3)).tolist()]
+    canvas = (
+        np.ascontiguousarray(picture)
+        if rng.random() < 0.3
+        else np.full_like(picture, palette[rng.choice([0, 1, 1, 2])])
+    )
+    smoothing, lettering_share = rng.choice([cv2.LINE_8, cv2.LINE_AA]), rng.choice([0, 0.3, 1])
+    for _ in range(rng.integers(15, 90)):
+        colour, place = palette[rng.integers(len(palette))], rng.integers(PUZZLE_PX[::-1]).tolist()
+        if rng.random() < lettering_share:
+            words = "".join(map(chr, rng.choice([32, *range(97, 123)], 30)))
+            cv2.putText(canvas, words, (place[0] - 150, place[1]), 0, rng.uniform(0.4, 2), colour, 1, cv2.LINE_AA)
+        else:
+            axes, width = rng.integers(5, 260, 2).tolist(), int(rng.choice([-1, 1, 2, 4, 8]))
+            cv2.ellipse(canvas, place, axes, rng.uniform(0, 180), 0, 360, colour, width, int(smoothing))
+    return canvas
 
 
 def loss_on(network: SeamNetwork, picture: np.ndarray, eroded: bool, rng: np.random.Generator) -> tuple[Tensor, float]:
@@ -164,12 +187,23 @@ def main() -> None:
     parser.add_argument("weights", type=Path)
     parser.add_argument("--eroded", action="store_true", help="learn from tiles that have lost their edges")
     parser.add_argument("--steps", type=int, default=6000)
+    parser.add_argument("--start", type=Path, help="weights to go on from, at half the rate")
     options = parser.parse_args()
 
     cv2.setNumThreads(1)
     torch.set_num_threads(1)
     torch.manual_seed(0)
-    rng, photographs, network = np.random.default_rng(0), load_photographs(options.photographs), SeamNetwork()
+    rng, photographs, network = (
+        np.random.default_rng(int(bool(options.start))),
+        load_photographs(options.photographs),
+        SeamNetwork(),
+    )
+    if options.start:
+        start = np.load(options.start)
+        network.unscaled.load_state_dict(
+            {name: torch.tensor(start[name] / size) for name, (_, size) in network.layout.items()}
+        )
+    rate = RATE / 2 if options.start else RATE
     adam, history = torch.optim.Adam(network.parameters(), betas=(0.9, 0.98)), []
     pictures = [random_picture(photographs, rng) for _ in range(200)]
     for step in range(1, options.steps + 1):
@@ -181,7 +215,7 @@ def main() -> None:
             loss.backward()
             history.append((loss.item(), first_share))
         nn.utils.clip_grad_norm_(network.parameters(), 1)
-        adam.param_groups[0]["lr"] = RATE * min(step / WARM_UP_STEPS, 1, 1.5 * (1 - step / options.steps))
+        adam.param_groups[0]["lr"] = rate * min(step / WARM_UP_STEPS, 1, 1.5 * (1 - step / options.steps))
         adam.step()
         if step % REPORT_STEPS == 0 or step == options.steps:
             mean_loss, mean_share = np.mean(history[-PUZZLES_PER_STEP * REPORT_STEPS :], axis=0)

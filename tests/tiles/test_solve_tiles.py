@@ -68,7 +68,7 @@ def test_eroded_tiles(tmp_path):
 def test_flat_colour_does_not_collapse_the_picture(tmp_path, strategy):
     logo = Image.new("RGB", (448, 336), "white")
     logo.paste(Image.fromarray(PICTURE).resize((250, 200)), (100, 70))
-    ImageDraw.Draw(logo).ellipse((40, 30, 400, 300), outline="navy", width=7)
+    ImageDraw.Draw(logo).ellipse((40, 100, 170, 240), fill="navy")
     solution, _ = round_trip(tmp_path, np.asarray(logo), strategy=strategy)
     board = np.asarray(Image.open(tmp_path / "out/board-0.png"))
     assert (board.shape, solution.status) == ((336, 448, 3), "partial")

@@ -1,5 +1,6 @@
 """The command line. Commands import the library only when they run, so that `--help` is instant."""
 
+import os
 import sys
 
 import click
@@ -20,6 +21,8 @@ def piecework() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # The work is spread over threads of our own, beside which those of BLAS would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         status = piecework.main(arguments, prog_name="piecework", standalone_mode=False)
     except click.ClickException as error:

@@ -19,7 +19,7 @@ _LEAST_CORE_PX2 = 150
 _SCRAP_CORE = 0.35  # In typical cores, as are the next three.
 _SMALL_PIECE = 0.8
 _ONE_PIECE_CORE = 1.4
-_LARGE_PIECE = 1.8
+_LARGE_PIECE, _LARGEST_PIECE = 1.8, 2.15
 _CLEARLY_MORE = 1.3
 _MARGIN_PX = 4
 _LOG_ODDS_PER_PX = 2
@@ -28,6 +28,7 @@ _SMOOTHING_POINTS = 0.9
 _SLOPE_REACH_PX = 1.0
 _CERTAIN_LOG_ODDS = 8
 _CORE_INSET_PX = 2.5
+_CLEAR_MISFIT = 6.0
 _PIECE_MISFIT = 16.0
 _PIECE_RAGGEDNESS = (19.0, 110.0)
 
@@ -89,12 +90,19 @@ def trace_blobs(planes: Floats, at_most: int | None = None) -> list[Blob]:
         several = core_areas[solid[face_of_core[solid] == label]].sum() > _ONE_PIECE_CORE * typical
         parted = rooms_px(own_cores, own_face, _SCRAP_CORE * typical) if several else []
         found = trace_rooms(parted or [np.where(own_face | (faces[window] == 0), np.inf, -1)])
-        clumps = [blob for blob in found if blob.area_px2 > (_LARGE_PIECE if blob.is_piece else 1) * typical]
+        clumps = [blob for blob in found if blob.area_px2 > _most_for_one_piece(blob) * typical]
         if clumps:
             ways = forced_partings(own_cores > 0, own_face, clumps[0].outline_px - origin_px, typical)
             found = _more_like_pieces(found, (trace_rooms(way) for way in ways if len(way) > len(found)), typical)
         blobs += found
     return blobs
+
+
+def _most_for_one_piece(blob: Blob) -> float:
+    """Return the area, in typical cores, past which a blob may be several pieces. The better it looks, the larger."""
+    if blob.corners is None or not blob.is_piece:
+        return 1
+    return _LARGEST_PIECE if blob.corners.misfit < _CLEAR_MISFIT else _LARGE_PIECE
 
 
 def _more_like_pieces(blobs: list[Blob], alternatives: Iterable[list[Blob]], typical_px2: float) -> list[Blob]:
