@@ -6,18 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from piecework.assembly.beliefs import believed_joins
-from piecework.assembly.evidence import Evidence
+from piecework.assembly.evidence import Evidence, is_among, ranks
 from piecework.assembly.exchanges import make_exchanges, place_last_pieces
 from piecework.assembly.groups import Groups
 from piecework.assembly.layout import NO_SIDE, Layout, mates_of
 from piecework.assembly.merging import merge_groups
 from piecework.assembly.support import closed_crossings, join_support
-from piecework.core.arrays import Ints
+from piecework.core.arrays import Floats, Ints
 from piecework.core.progress import Progress
 
 _STAGE = "Assembling"
 _TEAR_BELOW = (3.0, 25.0)  # The range of support, above chance, below which an attempt undoes a join.
 _LEAST_MARGIN = 2.0  # In log-odds above chance, for a join to be reported.
+_CHALLENGED_SHARE = 0.5
+_CHALLENGE_BOOST = (1.0, 2.5)
 _SETTLED_LOG_ODDS = 20.0
 
 
@@ -26,6 +28,7 @@ class Effort:
     attempts: int = 12
     patience: int = 3  # Attempts in a row that gain nothing.
     few_open_sides: int = 300  # Among this many, every pair is scored.
+    challenges: bool = False  # Whether every other attempt forces in strong joins that are missing.
 
 
 def merge_and_mend(
@@ -64,19 +67,38 @@ def best_layout(
 
     best, failures = grow_from(evidence.pinned if start is None else start), 0
     best_worth = worth(best) if effort.attempts else 0.0
-    for _ in range(effort.attempts):
+    for number in range(effort.attempts):
         joins, support = join_support(best, evidence)
         flawless = best.group_sizes.min() == count and support.min(initial=np.inf) > chance + _TEAR_BELOW[0]
         if flawless or failures == effort.patience:
             break
         kept = np.flatnonzero(support > chance + rng.uniform(*_TEAR_BELOW))
-        attempt = grow_from(joins[kept[np.argsort(-support[kept])]])
+        settled = joins[kept[np.argsort(-support[kept])]]
+        if effort.challenges and number % 2:
+            settled = _challenged(evidence, grid, joins, support, rng)
+        attempt = grow_from(settled)
         if (its_worth := worth(attempt)) > best_worth + 1e-6:
             best, best_worth, failures = attempt, its_worth, 0
         else:
             failures += 1
     progress(_STAGE, count, count)
     return best
+
+
+def _challenged(
+    evidence: Evidence, grid: tuple[int, int] | None, joins: Ints, support: Floats, rng: np.random.Generator
+) -> Ints:
+    """Return what stands of the joins when some strong ones that they shut out are made before the weaker of them."""
+    chance, pairs, log_odds = evidence.chance_level(4 * evidence.piece_count), evidence.pairs, evidence.pair_log_odds
+    is_best = (ranks(pairs.ravel(), np.repeat(log_odds, 2)).reshape(-1, 2) == 0).all(axis=1)
+    missing = is_best & (log_odds > chance) & ~is_among(pairs, joins) & (rng.random(len(pairs)) < _CHALLENGED_SHARE)
+    firm = support > chance + _TEAR_BELOW[0] * rng.random()
+    offered = np.concatenate([pairs[missing], joins[firm]])
+    claims = np.append(log_odds[missing] * rng.uniform(*_CHALLENGE_BOOST, missing.sum()), support[firm])
+    offered = offered[np.argsort(-claims, kind="stable")]
+    groups = Groups(evidence, grid)
+    groups.join_all(offered)
+    return np.asarray(offered[is_among(offered, groups.layout.joins())])
 
 
 def _without_guesses(layout: Layout, evidence: Evidence) -> Layout:

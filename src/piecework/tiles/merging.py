@@ -17,7 +17,8 @@ from piecework.core.arrays import Ints
 from piecework.core.progress import Progress
 
 _EFFORT = Effort(attempts=4, patience=2, few_open_sides=120)
-_EFFORT_WITH_HOLES = Effort(attempts=10, patience=4, few_open_sides=120)
+_EFFORT_WITH_HOLES = Effort(attempts=40, patience=14, few_open_sides=120, challenges=True)
+_WARINESS = 5  # A lookalike in a hole shuts out true joins, so it costs more than the odds of a hole alone say.
 _NONE_MISSING = 0.96
 _LIKELY_LOG_ODDS = 2.0
 _LEAST_BOARD = 12
@@ -51,7 +52,7 @@ def merge_tiles(
     presence = _presence(core)
     if presence < _NONE_MISSING and not likely_grid and not boards:
         # An empty cell is then no reason to lay a tile there.
-        sparse = replace(evidence, mated_share=presence)
+        sparse = replace(evidence, mated_share=presence**_WARINESS)
         best = best_layout(sparse, grid, rng, progress, lambda layout: layout, _EFFORT_WITH_HOLES, sure_joins)
         return _with_likely_joins(best, evidence, grid)
     if grid is None and (boards or 1) == 1:
