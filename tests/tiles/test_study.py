@@ -42,7 +42,7 @@ TRUTH = solution_of("abc def", "xy")
 CASES = {
     "right": (solution_of("abc def", "xy"), (1, 1, 1, 1, 1)),
     "right, but turned": (solution_of("da eb fc", "xy", turns=dict.fromkeys("abcdef", 90)), (1, 1, 1, 1, 1)),
-    # The joins ab, ad, be and de hold: 8 sides. Of the 10 on the border, the top of c and the bottom of f are wrong.
+    # The joins ab, ad, be and de hold: 8 sides. Of the 10 on the border, the top of c and the bottom of f are not.
     "two swapped": (solution_of("abf dec", "xy"), (4 / 6, 4 / 7, 4 / 6, 4 / 6, 16 / 24)),
     # The 3 joins of b are lost, and with them 6 sides; and its top faces a tile.
     "one turned": (solution_of("abc def", "xy", turns={"b": 180}), (5 / 6, 4 / 7, 5 / 6, 5 / 6, 17 / 24)),

@@ -11,7 +11,7 @@ from piecework.assembly.border_first import border_first
 from piecework.assembly.evidence import Evidence
 from piecework.assembly.rules import ContradictionError, Rule, broken_rules, enforced, hinted
 from piecework.assembly.search import merge_and_mend
-from piecework.assembly.strategies import DEFAULT_TIME_LIMIT_S, Strategy
+from piecework.core.choices import DEFAULT_TIME_LIMIT_S, Strategy
 from piecework.core.errors import InputError
 from piecework.core.progress import Progress, silent
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, get_args
 
 import click
 
-from piecework.assembly.strategies import DEFAULT_TIME_LIMIT_S, Strategy
 from piecework.cli.exits import Exit
 from piecework.cli.options import PATH, grid_option, json_option, seed_option
 from piecework.cli.terminal import conclude, progress_bars, show, tell
+from piecework.core.choices import DEFAULT_TIME_LIMIT_S, Strategy
 
 if TYPE_CHECKING:
     from piecework.jigsaw import Solution

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from piecework.assembly.assemble import Search
 from piecework.assembly.solution import Solution
-from piecework.assembly.strategies import DEFAULT_TIME_LIMIT_S, Strategy
+from piecework.core.choices import DEFAULT_TIME_LIMIT_S, Strategy
 from piecework.core.errors import InputError
 from piecework.core.files import check_writable
 from piecework.core.progress import Progress, silent

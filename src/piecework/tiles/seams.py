@@ -97,7 +97,7 @@ class Seams:
 
 
 def _both_ways(costs: Dissimilarity, first: Ints, second: Ints) -> Floats:
-    return np.asarray(costs.of(first, second) + costs.of(second, first)) / 2
+    return np.asarray((costs.of(first, second) + costs.of(second, first)) / 2)
 
 
 @kernel
