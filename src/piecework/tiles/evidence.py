@@ -1,5 +1,7 @@
 """Turn a measure into the log-odds that assembly wants."""
 
+from bisect import bisect
+
 import numpy as np
 
 from piecework.assembly.evidence import Evidence, ranks
@@ -9,9 +11,8 @@ from piecework.tiles.seams import Seams
 
 IMPOSSIBLE_LOG_ODDS = -1000.0
 
-_MATES_PER_SIDE = 16
-_MATES_IF_FEW_TILES = 48
-_FEW_SIDES = 800
+# Small puzzles can afford a long shortlist, and in large ones a mate has more lookalikes.
+_SIDE_COUNTS, _MATES_PER_SIDE = (800, 4000), (48, 16, 32)
 _WORST_LOG_ODDS = -6.0  # A true join can run along an edge in the picture...
 _DAMAGE_TEMPERING = 0.15  # ...but a worse fit still counts a little against it.
 _HOPELESS_LOG_ODDS = -2.0
@@ -24,7 +25,7 @@ _MEMO_SLOTS = (1 << 21) - 9  # A prime.
 
 def weigh_seams(seams: Seams, progress: Progress) -> Evidence:
     count = seams.side_count
-    mates, costs, ties = seams.shortlist(_MATES_IF_FEW_TILES if count < _FEW_SIDES else _MATES_PER_SIDE, progress)
+    mates, costs, ties = seams.shortlist(_MATES_PER_SIDE[bisect(_SIDE_COUNTS, count)], progress)
     seekers = np.nonzero(mates >= 0)[0]
     keys = np.minimum(seekers, mates[mates >= 0]) * count + np.maximum(seekers, mates[mates >= 0])
     pairs = np.column_stack(np.divmod(np.unique(keys), count))
