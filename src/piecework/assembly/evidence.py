@@ -90,10 +90,14 @@ def ranks(owners: Ints, scores: Floats) -> Ints:
 
 def best_rivals(claims: Ints, claimants: Ints, scores: Floats) -> Floats:
     """Return for each claimant the best score among the others that claim anything it does, or minus infinity."""
-    claim_ranks = ranks(claims, scores[claimants])
-    leaders = np.full((2, claims.max(initial=0) + 1), -np.inf)
-    for rank in (0, 1):
-        leaders[rank, claims[claim_ranks == rank]] = scores[claimants[claim_ranks == rank]]
+    offers, claim_count = scores[claimants], claims.max(initial=0) + 1
+    best, second_best = np.full((2, claim_count), -np.inf)
+    np.maximum.at(best, claims, offers)
+    on_top = np.flatnonzero(offers == best[claims])
+    leaders = np.full(claim_count, len(claims))
+    np.minimum.at(leaders, claims[on_top], on_top)
+    leads = leaders[claims] == np.arange(len(claims))
+    np.maximum.at(second_best, claims[~leads], offers[~leads])
     rivals = np.full(len(scores), -np.inf)
-    np.maximum.at(rivals, claimants, leaders[(claim_ranks == 0).astype(int), claims])
+    np.maximum.at(rivals, claimants, np.where(leads, second_best[claims], best[claims]))
     return rivals

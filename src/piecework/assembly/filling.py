@@ -10,6 +10,7 @@ from piecework.core.arrays import Bools, Floats, Ints
 
 _SPARSE_LINE = 0.25  # An outer row or column with less than this share of the fullest may be a stray.
 _PAIRS_PER_ROUND = 40_000  # Past this, a cell tries only the pieces that its neighbours suggest.
+_TIE_BREAK = 1e-3
 _SHARE_PER_ROUND = 0.35
 # A cell's urgency is its best piece's lead, and some of these.
 _DECISIVE_LEAD = 10.0
@@ -37,12 +38,15 @@ def fill_boards(layout: Layout, evidence: Evidence, frames: Frames) -> Layout:
     apart = np.setdiff1d(np.arange(len(on_board)), frames.groups)[: (~on_board).sum()]
     result = Layout(layout.groups.copy(), layout.cells.copy(), layout.turns.copy())
     result.groups[~on_board] = apart
+    jitter = np.random.default_rng(0)
     while not on_board.all():
         groups, cells, facing = _empty_cells(result, on_board, frames.grid)
         if not len(cells):
             break
         wanted, tops = _candidates(facing, np.flatnonzero(~on_board), evidence, frames.is_full)
         fits = _fits(facing[wanted], tops, evidence)
+        # Where many pieces tie, each cell should ask for a different one, or a round would lay only one.
+        fits += _TIE_BREAK * jitter.random(len(fits))
         neighbour_counts = (facing != NO_SIDE).sum(axis=1)
         if not frames.is_full:
             inside = _is_inside(result, on_board, groups, cells)

@@ -16,7 +16,7 @@ from piecework.assembly.support import join_support
 from piecework.core.arrays import Ints
 from piecework.core.progress import Progress
 
-_EFFORT = Effort(attempts=4, patience=2, few_open_sides=120)
+_EFFORT = Effort(attempts=4, patience=2, few_open_sides=120, challenges=True)
 _EFFORT_WITH_HOLES = Effort(attempts=40, patience=14, few_open_sides=120, challenges=True)
 _WARINESS = 3  # A lookalike in a hole shuts out true joins, so it costs more than the odds of a hole alone say.
 _NONE_MISSING = 0.96
