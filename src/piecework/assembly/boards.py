@@ -29,6 +29,11 @@ class Board:
     def complete(self) -> bool:
         return self.framed and self.pieces == self.rows * self.cols
 
+    @property
+    def shapes_by_turn(self) -> Ints:
+        """Its rows and columns after none, one, two and three quarter turns."""
+        return np.array([(self.rows, self.cols), (self.cols, self.rows)] * 2)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Assembly:

@@ -76,6 +76,13 @@ class Groups:
                     self.merge(move[0])
 
 
+def layout_of(joins: Ints, evidence: Evidence, grid: tuple[int, int] | None = None) -> Layout:
+    """Return what these joins make, taken in order, but for those that contradict the ones before."""
+    groups = Groups(evidence, grid)
+    groups.join_all(joins)
+    return groups.layout
+
+
 @kernel
 def _plan_moves(joins: Ints, groups: Ints, cells: Ints, turns: Ints, moves: Ints) -> None:
     for index in range(len(joins)):

@@ -8,7 +8,7 @@ import numpy as np
 from piecework.assembly.beliefs import believed_joins
 from piecework.assembly.evidence import Evidence, is_among, ranks
 from piecework.assembly.exchanges import make_exchanges, place_last_pieces
-from piecework.assembly.groups import Groups
+from piecework.assembly.groups import Groups, layout_of
 from piecework.assembly.layout import NO_SIDE, Layout, mates_of
 from piecework.assembly.merging import merge_groups
 from piecework.assembly.support import closed_crossings, join_support
@@ -96,20 +96,14 @@ def _challenged(
     offered = np.concatenate([pairs[missing], joins[firm]])
     claims = np.append(log_odds[missing] * rng.uniform(*_CHALLENGE_BOOST, missing.sum()), support[firm])
     offered = offered[np.argsort(-claims, kind="stable")]
-    groups = Groups(evidence, grid)
-    groups.join_all(offered)
-    return np.asarray(offered[is_among(offered, groups.layout.joins())])
+    return np.asarray(offered[is_among(offered, layout_of(offered, evidence, grid).joins())])
 
 
 def _without_guesses(layout: Layout, evidence: Evidence) -> Layout:
     """Tear the layout where a join might well be luck."""
     joins, support = join_support(layout, evidence)
     sound = support > evidence.chance_level(layout.open_side_count(evidence.border_log_odds)) + _LEAST_MARGIN
-    if sound.all():
-        return layout
-    groups = Groups(evidence, None)
-    groups.join_all(joins[sound])
-    return groups.layout
+    return layout if sound.all() else layout_of(joins[sound], evidence)
 
 
 def _given(evidence: Evidence, settled: Ints, few_open_sides: int) -> Evidence:

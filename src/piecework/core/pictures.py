@@ -99,6 +99,11 @@ def picture_from_array(pixels: Pixels, name: str) -> Picture:
     return _as_picture(Image.fromarray(pixels), size)
 
 
+def to_lab(pixels: Pixels | Floats) -> Floats:
+    """Return an RGB picture, with levels from 0 to 255, in CIELAB."""
+    return cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+
+
 def encode_picture(pixels: Pixels, suffix: str, quality: int = _JPEG_QUALITY) -> bytes:
     """Return the content of a file in the format that `suffix` names."""
     encoded = io.BytesIO()

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import cv2
 import numpy as np
 
 from piecework.core.arrays import Floats, Points
-from piecework.core.pictures import Picture
+from piecework.core.pictures import Picture, to_lab
 from piecework.core.plane import area, centroid, outward_normals, project
 from piecework.jigsaw.corners import Corners
 from piecework.jigsaw.outlines import Blob, sample
@@ -62,7 +61,7 @@ def describe(blob: Blob, to_photo: Floats, colours: Picture, flaw: Flaw | None) 
     outline = project(np.linalg.inv(colours.to_full_size), outline_px)
     depths_px = np.array([*_PRINT_DEPTHS, -_GROUND_DISTANCE])[:, None] * np.sqrt(area(outline))
     strips = sample(colours.pixels, outline - outward_normals(outline) * depths_px)
-    lab = cv2.cvtColor(strips.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+    lab = to_lab(strips)
     return Sighting(
         outline_px=outline_px,
         centre_px=centroid(outline_px),

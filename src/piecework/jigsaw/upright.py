@@ -19,7 +19,7 @@ def turn_upright(assembly: Assembly, sides: Sides, grid: tuple[int, int] | None)
         trends = skyness[members] @ (offsets / np.maximum(offsets.std(axis=0), 1)) / members.sum()
         # By the direction that would become the top.
         merits = STEPS @ trends
-        shapes = np.array([(board.rows, board.cols), (board.cols, board.rows)] * 2)
+        shapes = board.shapes_by_turn
         merits += _LANDSCAPE_BONUS * (shapes[:, 0] < shapes[:, 1])
         if grid:
             merits[(shapes > grid).any(axis=1)] = -np.inf

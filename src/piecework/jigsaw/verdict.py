@@ -77,10 +77,10 @@ def decide_fates(survey: Survey, record: PuzzleRecord, arrangement: Arrangement)
         kind: ProblemKind = sighting.flaw or ("unreadable" if index is None else "unplaced")
         if whole and kind != "unplaced":
             return None
-        if index is not None and kind == "unplaced" and placement_of(key, sighting).on_box:
-            return replace(fate, placement=placement_of(key, sighting))
         counted = kind == "not four-sided" or (index is not None and kind in ("unplaced", "unreadable"))
         placement = placement_of(key, sighting) if counted else None
+        if kind == "unplaced" and placement and placement.on_box:
+            return replace(fate, placement=placement)
         return replace(fate, placement=placement, problem=_problem(kind, fate.name, source, sighting, found.size_px))
 
     keys = [(photo, number) for photo, found in enumerate(survey.findings) for number in range(len(found.sightings))]

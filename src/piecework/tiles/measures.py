@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from piecework.core.arrays import Floats, Ints, Pixels
+from piecework.core.pictures import to_lab
 from piecework.tiles.strips import to_ycc
 
 _MGC_NOISE = 1.0  # A variance in grey levels, which keeps a flat edge's covariance invertible.
@@ -50,7 +51,7 @@ class Prediction(Dissimilarity):
     """Paikin and Tal (2015): the L1 distance in Lab from one tile's linear prediction to the other's edge."""
 
     def __init__(self, strips: Pixels) -> None:
-        lab = _to_lab(strips)
+        lab = _outer_lab(strips)
         self._expected = (2 * lab[:, :, 0] - lab[:, :, 1]).reshape(len(lab), -1)
         self._shown = np.ascontiguousarray(lab[:, ::-1, 0]).reshape(len(lab), -1)
 
@@ -65,7 +66,7 @@ class Prediction(Dissimilarity):
 
 def lab_ssd(strips: Pixels) -> Dissimilarity:
     """The squared difference of the two edges in Lab."""
-    edges = _to_lab(strips)[:, :, 0] - (50, 0, 0)
+    edges = _outer_lab(strips)[:, :, 0] - (50, 0, 0)
     return _Quadratic(edges, edges, np.tile(np.eye(3) / 2, (len(edges), 1, 1)))
 
 
@@ -92,6 +93,6 @@ def _precisions(gradients: Floats, noise: Floats) -> Floats:
     return np.asarray(np.linalg.inv(gradients.transpose(0, 2, 1) @ gradients / gradients.shape[1] + np.diag(noise)))
 
 
-def _to_lab(strips: Pixels) -> Floats:
-    outer = strips[:, :, :2].astype(np.float32) / 255
-    return cv2.cvtColor(outer.reshape(len(outer), -1, 3), cv2.COLOR_RGB2Lab).reshape(outer.shape)
+def _outer_lab(strips: Pixels) -> Floats:
+    outer = strips[:, :, :2]
+    return to_lab(outer.reshape(len(outer), -1, 3)).reshape(outer.shape)

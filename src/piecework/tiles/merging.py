@@ -8,7 +8,7 @@ import numpy as np
 from piecework.assembly.evidence import Evidence
 from piecework.assembly.exchanges import make_exchanges
 from piecework.assembly.filling import Frames, dense_extent, fill_boards
-from piecework.assembly.groups import Groups
+from piecework.assembly.groups import Groups, layout_of
 from piecework.assembly.layout import Layout
 from piecework.assembly.merging import merge_groups
 from piecework.assembly.search import Effort, best_layout
@@ -89,9 +89,8 @@ def _main_groups(layout: Layout, boards: int | None) -> Ints:
 
 def _largest_group(joins: Ints, evidence: Evidence) -> Ints:
     """Return the cells of the largest group that these joins make."""
-    groups = Groups(evidence, None)
-    groups.join_all(joins)
-    return np.asarray(groups.layout.cells[groups.layout.groups == np.bincount(groups.layout.groups).argmax()])
+    layout = layout_of(joins, evidence)
+    return np.asarray(layout.cells[layout.groups == np.bincount(layout.groups).argmax()])
 
 
 def _presence(cells: Ints) -> float:

@@ -116,7 +116,7 @@ def _upright(assembly: Assembly, tiles: Pixels, rotated: bool, grid: tuple[int, 
         if tiles.shape[1] != tiles.shape[2]:
             merits[(np.arange(4) - first_turn) % 2 == 1] = -np.inf
         elif grid:
-            merits[(np.array([(board.rows, board.cols), (board.cols, board.rows)] * 2) > grid).any(axis=1)] = -np.inf
+            merits[(board.shapes_by_turn > grid).any(axis=1)] = -np.inf
         assembly = assembly.turned(number, -int(merits.argmax()))
     return assembly
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from piecework.core.arrays import Floats, Ints, Pixels
+from piecework.core.arrays import Floats, Ints
+from piecework.core.pictures import to_lab
 from piecework.core.plane import similarity
 from piecework.jigsaw.draw.assembled import Cutout
 from piecework.jigsaw.draw.poses import Poses
@@ -47,10 +48,6 @@ def make_patches(cutouts: Sequence[Cutout], poses: Poses, samples_per_side: floa
         cover = layers[..., 3] ** 6 + 1e-6  # Where the face covers only a part, the box shows other print too.
         weights.append(cover / cover.sum())
     return Patches(np.array(labs), np.array(weights), samples_per_side)
-
-
-def to_lab(pixels: Pixels | Floats) -> Floats:
-    return cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
 
 
 def smooth(picture: Floats) -> Floats:

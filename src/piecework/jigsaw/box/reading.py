@@ -9,11 +9,11 @@ from scipy.special import softmax
 
 from piecework.assembly.boards import Assembly
 from piecework.core.arrays import Bools, Floats, Ints, Points
-from piecework.core.pictures import Picture
+from piecework.core.pictures import Picture, to_lab
 from piecework.core.plane import project
 from piecework.core.progress import Progress, map_in_threads, silent
 from piecework.jigsaw.box.aligning import align
-from piecework.jigsaw.box.patches import Patches, make_patches, smooth, to_lab
+from piecework.jigsaw.box.patches import Patches, make_patches, smooth
 from piecework.jigsaw.box.rectifying import fit_view, rectify
 from piecework.jigsaw.box.searching import search
 from piecework.jigsaw.box.view import BoxView
