@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from piecework.tiles import learned
 from piecework.tiles.learned import LENGTH_RANGE_PX, MOST_EROSION_PX, WINDOW_PX, network_input, size_input
 from piecework.tiles.measures import half_pixel_mahalanobis
 from piecework.tiles.strips import DEPTH_PX, side_strips
@@ -181,6 +182,17 @@ def loss_on(network: SeamNetwork, picture: np.ndarray, eroded: bool, rng: np.ran
     return loss, float((log_odds.argmax(dim=1) == 0).float().mean())
 
 
+def checked_weights(network: SeamNetwork, eroded_px: int) -> dict[str, np.ndarray]:
+    """Return the weights, once the product is seen to compute the same with them."""
+    weights = {name: each.detach().numpy() for name, each in network.weights().items()}
+    strips = np.random.default_rng(0).integers(100, 140, (16, 28, DEPTH_PX, 3), np.uint8)
+    first, second = np.arange(8), np.arange(8, 16)
+    expected = network(strips, first, second[:, None], eroded_px).detach().numpy().ravel()
+    actual = learned.SeamNetwork(strips, eroded_px, weights).log_odds(first, second)
+    np.testing.assert_allclose(actual, expected, rtol=1e-3, atol=1e-3)
+    return weights
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photographs", type=Path, help="a folder of JPEG photographs")
@@ -220,7 +232,7 @@ def main() -> None:
         if step % REPORT_STEPS == 0 or step == options.steps:
             mean_loss, mean_share = np.mean(history[-PUZZLES_PER_STEP * REPORT_STEPS :], axis=0)
             print(f"step {step}: loss {mean_loss:.3f}, mate first {mean_share:.1%}", flush=True)
-            np.savez(options.weights, **{name: each.detach().numpy() for name, each in network.weights().items()})
+            np.savez(options.weights, **checked_weights(network, int(options.eroded)))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from piecework.assembly.boards import UNPLACED, Board
 from piecework.assembly.evidence import Evidence, best_rivals, ranks
 from piecework.assembly.exchanges import make_exchanges
 from piecework.assembly.layout import NO_SIDE, Layout
+from piecework.assembly.relaying import relay_contested
 from piecework.assembly.support import join_support
 
 
@@ -154,3 +155,12 @@ def test_ranks_and_rivals():
     assert ranks(np.array([5, 0, 5, 5]), np.array([1.0, 0.0, 3.0, 2.0])).tolist() == [2, 0, 0, 1]
     rivals = best_rivals(np.array([0, 1, 1, 2]), np.array([0, 0, 1, 2]), np.array([7.0, 4.0, 9.0]))
     assert rivals.tolist() == [4, 7, -np.inf]
+
+
+def test_neighbours_that_have_changed_places_are_laid_again():
+    truth = true_layout(6, 7)
+    evidence = evidence_from(noisy_table(truth, 7), truth, borders=False)
+    in_a_row = truth.pieces_at(np.zeros(3, int), np.array([(2, 2), (2, 3), (2, 4)]))
+    cells = truth.cells.copy()
+    cells[in_a_row] = cells[np.roll(in_a_row, 1)]
+    assert joins_of(relay_contested(Layout(truth.groups, cells, truth.turns), evidence)) == joins_of(truth)

@@ -1,5 +1,6 @@
 import json
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -7,6 +8,7 @@ from skimage import data
 
 from piecework import InputError, OutputError, tiles
 from piecework.tiles import loading
+from piecework.tiles.sizing import Ruling, rule_picture
 
 PICTURE = data.coffee()[:336, 60:508]  # 12 by 16 tiles of 28 pixels.
 
@@ -74,6 +76,19 @@ def test_flat_colour_does_not_collapse_the_picture(tmp_path, strategy):
     assert (board.shape, solution.status) == ((336, 448, 3), "partial")
     inked = [np.argwhere((each != 255).any(axis=2)) for each in (board, np.asarray(logo))]
     assert np.array_equal(*(each - each.min(axis=0) for each in inked))
+
+
+def test_the_size_is_found_in_a_page_of_text(tmp_path):
+    page, rng = np.full((336, 448, 3), 255, np.uint8), np.random.default_rng(0)
+    for line in range(15):
+        words = ("".join(rng.choice(list("etaoinshrdlu"), rng.integers(2, 8))) for _ in range(12))
+        cv2.putText(page, " ".join(words), (5, 20 + 22 * line), cv2.FONT_HERSHEY_SIMPLEX, 0.6, (0, 0, 0))
+    for seed in range(6):
+        tiles.scramble(page, tmp_path, seed=seed)
+        assert rule_picture(np.asarray(Image.open(tmp_path / "scrambled.png")), None) == (
+            Ruling(28, 0, 16),
+            Ruling(28, 0, 12),
+        )
 
 
 def test_a_margin_is_left_out_and_reported(tmp_path):

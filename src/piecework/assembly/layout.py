@@ -46,6 +46,11 @@ class Layout:
         neighbours = self.pieces_at(groups[:, None], cells[:, None] + STEPS)
         return np.where(neighbours < 0, NO_SIDE, 4 * neighbours + (np.arange(4) + 2 - self.turns[neighbours]) % 4)
 
+    @property
+    def is_one_rectangle(self) -> bool:
+        """Whether all pieces are in one group, which has no holes."""
+        return bool(np.ptp(self.groups) == 0 and np.prod(np.ptp(self.cells, axis=0) + 1) == len(self.groups))
+
     def mates(self) -> Ints:
         """Return the side that each side meets, or NO_SIDE."""
         by_direction = self.sides_facing(self.groups, self.cells)

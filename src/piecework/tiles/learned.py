@@ -21,8 +21,8 @@ _PIXELS_PER_BATCH = 4096  # Keeps the work in the processor's cache.
 
 
 class SeamNetwork:
-    def __init__(self, strips: Pixels, eroded_px: int) -> None:
-        self._weights = weights = _weights("eroded" if eroded_px else "whole")
+    def __init__(self, strips: Pixels, eroded_px: int, weights: dict[str, Floats] | None = None) -> None:
+        self._weights = weights = weights or _weights("eroded" if eroded_px else "whole")
         count, length = strips.shape[:2]
         self._batch, self._size = max(_PIXELS_PER_BATCH // length, 1), size_input(length)
         # By role: as the first side of a pair, and as the second.

@@ -11,6 +11,7 @@ from piecework.assembly.filling import Frames, dense_extent, fill_boards
 from piecework.assembly.groups import Groups, layout_of
 from piecework.assembly.layout import Layout
 from piecework.assembly.merging import merge_groups
+from piecework.assembly.relaying import relay_contested
 from piecework.assembly.search import Effort, best_layout
 from piecework.assembly.support import join_support
 from piecework.core.arrays import Ints
@@ -45,7 +46,7 @@ def merge_tiles(
     rough = best_layout(evidence, grid, rng, progress, lambda layout: layout, replace(_EFFORT, attempts=0))
     joins, support = join_support(rough, evidence)
     sure = np.flatnonzero(support > evidence.chance_level(4 * count) + _SURE_SUPPORT)
-    if len(sure) == len(joins) and len(set(rough.groups)) == 1 and np.prod(np.ptp(rough.cells, axis=0) + 1) == count:
+    if len(sure) == len(joins) and rough.is_one_rectangle:
         return rough if (boards or 1) == 1 else _finish(evidence, grid, boards, rough)
     sure_joins = joins[sure[np.argsort(-support[sure], kind="stable")]]
     core = _largest_group(sure_joins, evidence)
@@ -59,7 +60,8 @@ def merge_tiles(
         grid = _frame_for(rough, core, likely_grid)
     if boards is None and grid and grid[0] * grid[1] >= count:
         boards = 1
-    return best_layout(evidence, grid, rng, progress, partial(_finish, evidence, grid, boards), _EFFORT, sure_joins)
+    best = best_layout(evidence, grid, rng, progress, partial(_finish, evidence, grid, boards), _EFFORT, sure_joins)
+    return relay_contested(best, evidence)
 
 
 def _finish(evidence: Evidence, grid: tuple[int, int] | None, boards: int | None, layout: Layout) -> Layout:

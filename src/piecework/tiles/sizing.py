@@ -8,6 +8,7 @@ from piecework.core.arrays import Floats, Pixels
 
 _LEAST_TILE_PX = 6
 _LEAST_SIGNIFICANCE = 4.0
+_NEARLY = 0.4  # In print, where seams vary, the one or two sharpest can outscore them all.
 _SHIFT_COST = 1.0  # A margin at the start is rarer than one at the end.
 _NOISE = 2.0  # In grey levels.
 # In the log of a step.
@@ -30,7 +31,7 @@ def rule_picture(pixels: Pixels, tile_px: tuple[int, int] | None) -> tuple[Rulin
     if tile_px is None:
         across, down = (_significances(each) for each in profiles)
         sizes = [max(each, key=each.__getitem__, default=0) for each in (across, down)]
-        if min(each.get(size, 0) for each, size in zip((across, down), sizes, strict=True)) < _LEAST_SIGNIFICANCE:
+        if _is_unconvincing(across, *sizes) or _is_unconvincing(down, *sizes[::-1]):
             # Tiles are mostly square, so the two axes can pool their evidence.
             square = {size: (across[size] + down[size]) / np.sqrt(2) for size in across.keys() & down.keys()}
             if max(square.values(), default=0) < _LEAST_SIGNIFICANCE:
@@ -42,6 +43,12 @@ def rule_picture(pixels: Pixels, tile_px: tuple[int, int] | None) -> tuple[Rulin
         for profile, size in zip(profiles, tile_px, strict=True)
     )
     return across_ruling, down_ruling
+
+
+def _is_unconvincing(significances: dict[int, float], own_px: int, other_px: int) -> bool:
+    """Whether one axis shows no size, or shows a smaller one that the other axis found nearly as well as its own."""
+    own = significances.get(own_px, 0)
+    return own < _LEAST_SIGNIFICANCE or (other_px < own_px and significances.get(other_px, 0) > _NEARLY * own)
 
 
 def _seaminess(pixels: Pixels) -> Floats:
