@@ -8,7 +8,7 @@ from helpers import contents
 from PIL import Image
 
 from piecework import OutputError
-from piecework.drawing.marks import BACKDROP
+from piecework.drawing.colours import BACKDROP
 from piecework.jigsaw import solve
 from piecework.jigsaw.photos import letters
 

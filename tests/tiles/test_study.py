@@ -8,7 +8,7 @@ from skimage import data
 
 from piecework import tiles
 from piecework.assembly.layout import NO_SIDE, Layout
-from piecework.tiles.charts import welsh_powell
+from piecework.drawing.colours import welsh_powell
 from piecework.tiles.published.buddies import Buddies, find_buddies
 from piecework.tiles.published.segments import split_board
 

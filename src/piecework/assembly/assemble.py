@@ -12,7 +12,7 @@ from piecework.assembly.evidence import Evidence
 from piecework.assembly.rules import ContradictionError, Rule, broken_rules, enforced, hinted
 from piecework.assembly.search import merge_and_mend
 from piecework.core.choices import DEFAULT_TIME_LIMIT_S, Strategy
-from piecework.core.errors import InputError
+from piecework.core.options import check_choice, check_grid, check_seed, check_time_limit
 from piecework.core.progress import Progress, silent
 
 
@@ -26,14 +26,10 @@ class Search:
     time_limit_s: float = DEFAULT_TIME_LIMIT_S  # Only border-first needs it.
 
     def __post_init__(self) -> None:
-        if self.grid is not None and (len(self.grid) != 2 or min(self.grid) < 1):
-            raise InputError(f"The grid {self.grid} is impossible. Give the numbers of rows and columns, from 1 up.")
-        if self.strategy not in get_args(Strategy):
-            raise InputError(f"There is no strategy {self.strategy!r}. Choose from: {', '.join(get_args(Strategy))}.")
-        if not self.time_limit_s > 0:
-            raise InputError(f"A time limit of {self.time_limit_s} s leaves no time. Give a positive number.")
-        if self.seed < 0:
-            raise InputError(f"The seed {self.seed} is negative. Give a whole number from 0 up.")
+        check_grid(self.grid)
+        check_choice("strategy", self.strategy, get_args(Strategy))
+        check_time_limit(self.time_limit_s)
+        check_seed(self.seed)
 
 
 def assemble(

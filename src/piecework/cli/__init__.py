@@ -6,6 +6,7 @@ import sys
 import click
 
 from piecework import __version__
+from piecework.cli.cut import cut
 from piecework.cli.exits import Exit
 from piecework.cli.jigsaw import demo, solve
 from piecework.cli.photos import find, inspect
@@ -14,7 +15,9 @@ from piecework.cli.tiles import tiles
 from piecework.core.errors import PieceworkError
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]}, commands=[solve, inspect, find, demo, tiles])
+@click.group(
+    context_settings={"help_option_names": ["-h", "--help"]}, commands=[solve, inspect, find, demo, tiles, cut]
+)
 @click.version_option(__version__, prog_name="piecework")
 def piecework() -> None:
     """Photograph the loose pieces of a jigsaw, and learn where each one goes."""

@@ -1,11 +1,43 @@
 """Options that several commands share, so that each has one spelling and one meaning."""
 
 import re
+from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import click
 
+from piecework.core.errors import InputError
+from piecework.core.lengths import parse_length_mm
+
+_Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
+
 PATH = click.Path(path_type=Path, readable=False)  # The library says what is wrong with a path, and the remedy.
+
+
+class Parsed(click.ParamType):
+    """An option whose text is read by a function that raises InputError."""
+
+    def __init__(self, name: str, parse: Callable[[str], object]) -> None:
+        self.name, self._parse = name, parse
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return self.name
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> object:
+        try:
+            return self._parse(value)
+        except InputError as error:
+            self.fail(str(error), param, ctx)
+
+
+LENGTH = Parsed("LENGTH", parse_length_mm)
+
+
+def stacked(*decorators: _Decorator) -> _Decorator:
+    """Return one decorator for several options that go together."""
+    return lambda command: reduce(lambda done, decorate: decorate(done), reversed(decorators), command)
 
 
 def _parse_grid(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:

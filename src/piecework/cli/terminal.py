@@ -28,6 +28,12 @@ def tell(*lines: str) -> None:
         click.echo(_printable(line, sys.stderr.encoding), err=True)
 
 
+def show_json(value: object) -> None:
+    from piecework.core.files import to_json_line
+
+    click.echo(to_json_line(value))
+
+
 def conclude(solution: "Solution", summary: Sequence[str], as_json: bool) -> Exit:
     """Show a solution or its summary, and then the files that could not be used."""
     from piecework.core.files import to_json

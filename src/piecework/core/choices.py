@@ -5,5 +5,8 @@ from typing import Literal
 Strategy = Literal["merge", "border-first"]
 TileMeasure = Literal["learned", "mahalanobis", "mgc", "prediction", "ssd"]
 TileStrategy = Literal["merge", "paikin-tal", "best-buddy", "mixed-bag"]
+CutStyle = Literal["classic", "organic"]
+Growth = Literal["lobes", "knobbly", "branching"]
+MaterialName = Literal["plywood-3", "plywood-6", "mdf-3", "mdf-6", "acrylic-3", "acrylic-6", "card"]
 
 DEFAULT_TIME_LIMIT_S = 60.0

@@ -1,8 +1,11 @@
-"""Writing files whole or not at all."""
+"""Reading files within a limit, and writing them whole or not at all."""
 
+import gzip
 import json
 import tempfile
 import uuid
+import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,7 +15,25 @@ from piecework.core.errors import InputError, OutputError, reason
 
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", ".ds_store"}
 
+_GZIP = b"\x1f\x8b"
+
 _Stored = TypeVar("_Stored")
+
+
+def read_bytes(path: Path, limit_bytes: int) -> bytes:
+    """Return a file's content, unpacked if it is gzipped. Refuse an empty one, and one past the limit."""
+    try:
+        with path.open("rb") as file:
+            content = (gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file).read(limit_bytes + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: is cut short or damaged. Copy it again.") from error
+    except OSError as error:
+        raise InputError(f"{path}: cannot be opened ({reason(error)}). Check its name and permissions.") from error
+    if not content.strip():
+        raise InputError(f"{path}: is empty. Save it again.")
+    if len(content) > limit_bytes:
+        raise InputError(f"{path}: is over the limit of {limit_bytes // 10**6} MB. Give a smaller one.")
+    return content
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -51,6 +72,11 @@ def check_writable(folder: Path) -> None:
         tempfile.TemporaryFile(dir=existing).close()
     except OSError as error:
         raise _unwritable(folder, error) from error
+
+
+def check_not_an_input(output: Path, inputs: Iterable[Path]) -> None:
+    if output.exists() and any(each.exists() and output.samefile(each) for each in inputs):
+        raise OutputError(f"{output}: is also an input, and would be lost. Choose another name.")
 
 
 def _unwritable(path: Path, error: OSError) -> OutputError:

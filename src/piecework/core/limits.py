@@ -11,3 +11,23 @@ MAX_TILES = 40_000
 
 MAX_TILES_IN_A_TABLE = 4_000
 """The published strategies keep the cost of every pair of sides: 1 GB at this size."""
+
+MAX_DRAWING_BYTES = 50_000_000
+"""For an SVG or DXF file, unpacked. A cut of 5000 pieces takes a fifth of this."""
+
+MAX_DRAWING_ELEMENTS = 200_000
+"""Counting every copy that a `use` or an `INSERT` makes."""
+
+MAX_DRAWING_DEPTH = 100
+"""Of groups within groups."""
+
+MAX_BOARD_MM = 10_000
+
+MAX_CUT_LENGTH_IN_NECKS = 1_000_000
+"""Lines are measured at four points a neck. This is 2 km of line for a neck of 2 mm."""
+
+MAX_CLASSIC_PIECES = 5_000
+"""Every join is compared with every other."""
+
+MAX_ORGANIC_PIECES = 2_000
+"""Growth takes about 2 MB a piece."""

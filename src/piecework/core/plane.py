@@ -1,5 +1,7 @@
 """Plane geometry on complex points."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from piecework.core.arrays import Floats, Points
@@ -41,9 +43,32 @@ def centroid(outline: Points) -> complex:
     return complex(((outline + following) * wedges).sum() / (3 * wedges.sum()))
 
 
+def arc_lengths(path: Points) -> Floats:
+    """Return how far along an open path each of its points is."""
+    return np.concatenate([[0], np.cumsum(np.abs(np.diff(path)))])
+
+
+def length(path: Points) -> float:
+    return float(np.abs(np.diff(path)).sum())
+
+
+def end_to_end(paths: Sequence[Points]) -> Points:
+    """Join paths of which each starts where the last one ends."""
+    return np.concatenate([paths[0][:1], *(path[1:] for path in paths)])
+
+
+def subdivide(path: Points, step: float) -> Points:
+    """Return the same path, with points added wherever two are more than `step` apart."""
+    parts = np.ceil(np.abs(np.diff(path)) / step).astype(int)
+    if (parts == 1).all():
+        return path
+    places = np.concatenate([[0], np.cumsum(parts)])
+    return np.asarray(np.interp(np.arange(places[-1] + 1), places, path))
+
+
 def resample(path: Points, count: int) -> Points:
     """Return `count` points evenly spaced along an open path, both ends included."""
-    travelled = np.concatenate([[0], np.cumsum(np.abs(np.diff(path)))])
+    travelled = arc_lengths(path)
     return np.asarray(np.interp(np.linspace(0, travelled[-1], count), travelled, path))
 
 

@@ -1,1 +1,11 @@
-"""Design the lines along which a jigsaw is cut."""
+"""Design jigsaws for a laser cutter, and check and repair anyone's."""
+
+from piecework.cut.cards import card
+from piecework.cut.checking import check, repair
+from piecework.cut.faults import Fault
+from piecework.cut.making import make
+from piecework.cut.report import Report
+from piecework.cut.sheets import Pen
+from piecework.cut.whimsies import Whimsy
+
+__all__ = ["Fault", "Pen", "Report", "Whimsy", "card", "check", "make", "repair"]

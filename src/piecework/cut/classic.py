@@ -1,5 +1,6 @@
 """The classic cut: a grid of four-sided pieces held together by tabs and sockets."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -45,9 +46,17 @@ class ClassicCut:
 
 
 def classic_cut(
-    rows: int, cols: int, size_mm: complex, rng: np.random.Generator, style: Style | None = None
+    rows: int,
+    cols: int,
+    size_mm: complex,
+    rng: np.random.Generator,
+    style: Style | None = None,
+    choose: Callable[[Iterator[Points]], Points] = next,
 ) -> ClassicCut:
-    """Cut a board of `size_mm` (width + 1j * height) into rows x cols pieces."""
+    """Cut a board of `size_mm` (width + 1j * height) into rows x cols pieces.
+
+    `choose` picks each inner side from an endless supply of random ones.
+    """
     style = style or Style()
     cell_mm = complex(size_mm.real / cols, size_mm.imag / rows)
     side_mm = min(cell_mm.real, cell_mm.imag)
@@ -55,13 +64,15 @@ def classic_cut(
     if style.half_turn_repeat:
         corners = (corners + size_mm - corners[::-1, ::-1]) / 2
 
+    def sides(start: complex, end: complex) -> Iterator[Points]:
+        while True:
+            curve = tab_curve(_vary(style.tab, style.variety, rng))
+            # Tabs keep their size on the long sides of oblong pieces.
+            rise = curve.imag * rng.choice([-1, 1]) * side_mm / abs(end - start)
+            yield np.concatenate([[start], (start + (end - start) * (curve.real + 1j * rise))[1:-1], [end]])
+
     def line(start: complex, end: complex, on_border: bool) -> Points:
-        if on_border:
-            return np.array([start, end])
-        curve = tab_curve(_vary(style.tab, style.variety, rng))
-        # Tabs keep their size on the long sides of oblong pieces.
-        rise = curve.imag * rng.choice([-1, 1]) * side_mm / abs(end - start)
-        return np.asarray(start + (end - start) * (curve.real + 1j * rise))
+        return np.array([start, end]) if on_border else choose(sides(start, end))
 
     across = [
         [line(corners[row, col], corners[row, col + 1], row in (0, rows)) for col in range(cols)]

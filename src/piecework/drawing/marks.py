@@ -1,4 +1,4 @@
-"""Lines, fills and lettering on pictures, in one palette."""
+"""Lines, fills and lettering on pictures."""
 
 from collections.abc import Sequence
 
@@ -7,25 +7,15 @@ import numpy as np
 
 from piecework.core.arrays import Ints, Pixels, Points
 from piecework.core.plane import as_xy
-
-Colour = tuple[int, ...]
-
-BACKDROP = (236, 232, 224)
-INK = (24, 24, 28)
-WHITE = (255, 255, 255)
-# From Okabe and Ito's palette, which colour-blind people can tell apart.
-GREEN = (0, 158, 115)
-AMBER = (240, 200, 50)
-RED = (213, 70, 0)
-BLUE = (86, 180, 233)
+from piecework.drawing.colours import INK, Colour
 
 _FRACTION_BITS = 4
 _FONT_WEIGHT = 600
 _LINE_SPACING = 1.1
 
 
-def fill(canvas: Pixels, outline_px: Points, colour: Colour) -> None:
-    cv2.fillPoly(canvas, [_fixed_point(outline_px)], colour, cv2.LINE_AA, _FRACTION_BITS)
+def fill(canvas: Pixels, outline_px: Points, colour: Colour, holes_px: Sequence[Points] = ()) -> None:
+    cv2.fillPoly(canvas, [_fixed_point(ring) for ring in (outline_px, *holes_px)], colour, cv2.LINE_AA, _FRACTION_BITS)
 
 
 def stroke(canvas: Pixels, path_px: Points, colour: Colour, width_px: float, *, closed: bool = False) -> None:

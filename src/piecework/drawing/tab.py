@@ -1,11 +1,11 @@
 """The tab curve: one side of a classic jigsaw piece."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-from scipy.interpolate import BSpline
 
-from piecework.core.arrays import Points
+from piecework.core.arrays import Floats, Points
 
 _DEGREE = 3
 _POINTS_ON_CURVE = 96
@@ -43,7 +43,20 @@ def tab_curve(tab: Tab) -> Points:
     left_shoulder = complex(knob[0].real / 2, tab.shoulders[0])
     right_shoulder = complex((knob[-1].real + 1) / 2, tab.shoulders[1])
     control = np.concatenate([[0, left_shoulder], knob, [right_shoulder, 1]])
+    return np.asarray(_spline_basis(len(control)) @ control)
 
-    inner_knots = np.linspace(0, 1, len(control) - _DEGREE + 1)
-    spline = BSpline(np.pad(inner_knots, _DEGREE, mode="edge"), control, _DEGREE)
-    return np.asarray(spline(np.linspace(0, 1, _POINTS_ON_CURVE)))
+
+@cache
+def _spline_basis(control_count: int) -> Floats:
+    """Return the weight of each control point at each point of a clamped B-spline, by Cox and de Boor's recursion.
+
+    SciPy has this too, but takes longer to import than a thousand pieces take to draw.
+    """
+    knots = np.pad(np.linspace(0, 1, control_count - _DEGREE + 1), _DEGREE, mode="edge")
+    along = np.linspace(0, np.nextafter(1, 0), _POINTS_ON_CURVE)[:, None]
+    basis = ((knots[:-1] <= along) & (along < knots[1:])).astype(float)
+    for degree in range(1, _DEGREE + 1):
+        spans = knots[degree:] - knots[:-degree]
+        rising = (along - knots[:-degree]) / np.where(spans > 0, spans, np.inf)
+        basis = (rising * basis)[:, :-1] + ((1 - rising) * basis)[:, 1:]
+    return basis

@@ -10,7 +10,8 @@ from piecework.assembly.solution import Placement, Solution
 from piecework.core.files import check_writable
 from piecework.core.pictures import write_picture
 from piecework.core.progress import Progress, map_in_threads, silent
-from piecework.drawing.marks import RED, with_legend
+from piecework.drawing.colours import RED
+from piecework.drawing.marks import with_legend
 from piecework.jigsaw.cache import read_study
 from piecework.jigsaw.draw.labels import PLACE_LEGEND, Badge, draw_badges, place_badge
 from piecework.jigsaw.draw.page import photo_for_marking

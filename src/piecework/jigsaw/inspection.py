@@ -11,7 +11,8 @@ from scipy.spatial import KDTree
 from piecework.core.arrays import Floats, Pixels
 from piecework.core.pictures import Picture, write_picture
 from piecework.core.plane import as_xy, outward_normals, project
-from piecework.drawing.marks import BLUE, RED, stroke, with_legend
+from piecework.drawing.colours import BLUE, RED
+from piecework.drawing.marks import stroke, with_legend
 from piecework.jigsaw.draw.labels import Badge, draw_badges
 from piecework.jigsaw.draw.page import photo_for_marking
 from piecework.jigsaw.finding import find_pieces

@@ -8,7 +8,7 @@ from piecework.assembly.boards import UNPLACED, Assembly, Board
 from piecework.assembly.layout import Layout
 from piecework.assembly.solution import Placement, Solution, status_of
 from piecework.core.arrays import Ints, Pixels
-from piecework.drawing.marks import BACKDROP
+from piecework.drawing.colours import BACKDROP
 from piecework.tiles.loading import TileSet
 
 

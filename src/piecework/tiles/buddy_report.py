@@ -11,7 +11,7 @@ from piecework.core.choices import TileMeasure
 from piecework.core.errors import InputError
 from piecework.core.pictures import write_picture
 from piecework.core.progress import silent
-from piecework.drawing.marks import BACKDROP
+from piecework.drawing.colours import BACKDROP
 from piecework.tiles.charts import draw_buddies, draw_segments
 from piecework.tiles.folder import claim_folder
 from piecework.tiles.loading import PictureLike, TileSize, cut_pictures, read_pictures

@@ -10,7 +10,8 @@ import numpy as np
 from piecework.assembly.layout import NO_SIDE, Layout
 from piecework.core.arrays import Ints, Pixels
 from piecework.core.pictures import write_picture
-from piecework.drawing.marks import AMBER, BLUE, GREEN, INK, RED, WHITE, Colour, with_legend
+from piecework.drawing.colours import AMBER, BLUE, GREEN, INK, RED, WHITE, Colour, welsh_powell
+from piecework.drawing.marks import with_legend
 from piecework.tiles.boards import paste_tiles
 from piecework.tiles.folder import remove_stale
 from piecework.tiles.published.segments import Segment
@@ -79,18 +80,6 @@ def draw_segments(layout: Layout, segments: Sequence[Segment]) -> Pixels:
         (_GREY, "in none"),
     ]
     return _chart(layout.cells, layout.turns, colours, legend, [tile for each in segments for tile in each.stitches])
-
-
-def welsh_powell(count: int, edges: set[tuple[int, ...]]) -> list[int]:
-    """Colour a graph greedily, the vertices with most neighbours first."""
-    neighbours: list[set[int]] = [set() for _ in range(count)]
-    for first, second in edges:
-        neighbours[first].add(second)
-        neighbours[second].add(first)
-    colours = [-1] * count
-    for vertex in sorted(range(count), key=lambda each: -len(neighbours[each])):
-        colours[vertex] = min(set(range(count)) - {colours[other] for other in neighbours[vertex]})
-    return colours
 
 
 def _chart(

@@ -9,6 +9,7 @@ from piecework.core.arrays import Floats, Pixels
 _LEAST_TILE_PX = 6
 _LEAST_SIGNIFICANCE = 4.0
 _NEARLY = 0.4  # In print, where seams vary, the one or two sharpest can outscore them all.
+_SEAM_COUNT_POWER = 0.7  # Above the half of independent noise, since a large size picks its few seams from many.
 _SHIFT_COST = 1.0  # A margin at the start is rarer than one at the end.
 _NOISE = 2.0  # In grey levels.
 # In the log of a step.
@@ -72,7 +73,6 @@ def _best_start(profile: Floats, size: int) -> tuple[int, float]:
     starts = np.arange(len(profile) % size + 1)
     seams = profile[starts[:, None] + size * np.arange(1, count)]
     # An edge in the picture lies at the same place in several tiles, but is weaker than the seams and not in all.
-    significances = (np.sort(seams)[:, : (count + 1) // 2].mean(axis=1) - profile.mean()) * np.sqrt(
-        count - 1
-    ) - _SHIFT_COST * (starts > 0)
+    lead = np.sort(seams)[:, : (count + 1) // 2].mean(axis=1) - profile.mean()
+    significances = lead * (count - 1) ** _SEAM_COUNT_POWER - _SHIFT_COST * (starts > 0)
     return int(significances.argmax()), float(significances.max())

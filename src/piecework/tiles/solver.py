@@ -16,6 +16,7 @@ from piecework.core.arrays import Pixels
 from piecework.core.choices import TileMeasure, TileStrategy
 from piecework.core.errors import InputError
 from piecework.core.files import write_json
+from piecework.core.options import check_choice, check_grid, check_seed
 from piecework.core.pictures import write_picture
 from piecework.core.progress import Progress, silent
 from piecework.tiles.boards import as_solution, framed_if_full, paste_tiles
@@ -124,13 +125,9 @@ def _upright(assembly: Assembly, tiles: Pixels, rotated: bool, grid: tuple[int, 
 def _check_options(
     measure: str, strategy: str, eroded_px: int, grid: tuple[int, int] | None, boards: int | None, seed: int
 ) -> None:
-    for kind, name, names in (
-        ("measure", measure, get_args(TileMeasure)),
-        ("strategy", strategy, get_args(TileStrategy)),
-    ):
-        if name not in names:
-            raise InputError(f"There is no {kind} {name!r}. Choose from: {', '.join(names)}.")
-    if min(eroded_px, seed) < 0 or min((*(grid or ()), 1 if boards is None else boards)) < 1:
-        raise InputError(
-            "A count is out of range. Give the erosion and the seed from 0, and the grid and the boards from 1."
-        )
+    check_choice("measure", measure, get_args(TileMeasure))
+    check_choice("strategy", strategy, get_args(TileStrategy))
+    check_grid(grid)
+    check_seed(seed)
+    if eroded_px < 0 or (boards is not None and boards < 1):
+        raise InputError("A count is out of range. Give the erosion from 0, and the boards from 1.")

@@ -8,7 +8,7 @@ import numpy as np
 from piecework.core.arrays import Floats, Pixels, Points
 from piecework.core.pictures import Picture
 from piecework.core.plane import as_xy, magnification, project, similarity
-from piecework.drawing.marks import BACKDROP
+from piecework.drawing.colours import BACKDROP
 
 _MARGIN = 0.5  # A border piece's patch reaches beyond the picture.
 _MOST_REACH = 1.3  # The far end of a skewed photo is cropped at this many times the size that it would have unskewed.

@@ -9,7 +9,8 @@ import numpy as np
 from piecework.core.arrays import Floats, Pixels, Points
 from piecework.core.pictures import Picture
 from piecework.core.plane import as_xy, project, similarity
-from piecework.drawing.marks import BACKDROP, fill
+from piecework.drawing.colours import BACKDROP
+from piecework.drawing.marks import fill
 from piecework.jigsaw.draw.poses import Poses
 from piecework.jigsaw.pieces import Piece
 

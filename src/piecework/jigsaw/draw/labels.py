@@ -8,7 +8,8 @@ import numpy as np
 from piecework.assembly.boards import SURE
 from piecework.assembly.solution import Placement
 from piecework.core.arrays import Pixels
-from piecework.drawing.marks import AMBER, INK, RED, WHITE, Colour, dot, fill, stroke, with_legend, write
+from piecework.drawing.colours import AMBER, INK, RED, WHITE, Colour
+from piecework.drawing.marks import dot, fill, stroke, with_legend, write
 from piecework.jigsaw.draw.page import Page
 from piecework.jigsaw.draw.poses import Poses
 from piecework.jigsaw.sighting import Sighting

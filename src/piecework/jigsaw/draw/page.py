@@ -7,7 +7,7 @@ import numpy as np
 from piecework.core.arrays import Floats, Pixels, Points
 from piecework.core.pictures import Picture
 from piecework.core.plane import project
-from piecework.drawing.marks import BACKDROP
+from piecework.drawing.colours import BACKDROP
 from piecework.jigsaw.sighting import Findings
 
 _MARKED_SIDE_PX = 120

@@ -8,7 +8,8 @@ import numpy as np
 from piecework.assembly.boards import SURE, UNPLACED, Assembly
 from piecework.assembly.evidence import Evidence
 from piecework.core.arrays import Floats, Pixels
-from piecework.drawing.marks import AMBER, BLUE, GREEN, INK, RED, WHITE, dot, fill, stroke, with_legend, write
+from piecework.drawing.colours import AMBER, BLUE, GREEN, INK, RED, WHITE
+from piecework.drawing.marks import dot, fill, stroke, with_legend, write
 from piecework.jigsaw.draw.page import Page
 from piecework.jigsaw.draw.poses import Poses
 from piecework.jigsaw.pieces import Piece

@@ -1,0 +1,186 @@
+"""The `cut` commands."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+
+from piecework.cli.exits import Exit
+from piecework.cli.options import LENGTH, PATH, Parsed, json_option, seed_option, stacked
+from piecework.cli.terminal import counted, progress_bars, show, show_json
+from piecework.core.choices import CutStyle, Growth, MaterialName
+from piecework.core.errors import InputError
+from piecework.core.lengths import parse_lengths_mm, parse_size_mm
+
+if TYPE_CHECKING:
+    from piecework.cut import Pen, Report, Whimsy
+
+_MOST_FAULTS_LISTED = 20
+_WHIMSY = re.compile(r"(.+)@([^@,]*,[^@,]*)?(?:,?size=([^@,]+))?(?:,?turn=(-?\d+(?:\.\d+)?))?")
+
+
+def _parse_point_mm(text: str) -> tuple[float, float]:
+    if text.count(",") != 1:
+        raise InputError(f"{text!r} is not a place. Give X,Y from the top left, such as 120,80mm.")
+    x_mm, y_mm = parse_lengths_mm(text.split(","))
+    return x_mm, y_mm
+
+
+def _parse_whimsy(text: str) -> "Whimsy":
+    from piecework.cut import Whimsy
+
+    if Path(text).is_file() or not (match := _WHIMSY.fullmatch(text)):
+        return Whimsy(text)
+    source, place, size, turn = match.groups()
+    return Whimsy(
+        source,
+        _parse_point_mm(place) if place else None,
+        parse_lengths_mm([size])[0] if size else None,
+        float(turn or 0),
+    )
+
+
+def _output_option(help_text: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option("-o", "--output", type=PATH, multiple=True, metavar="FILE", help=help_text)
+
+
+_material_options = stacked(
+    click.option("--material", type=click.Choice(get_args(MaterialName)), default="plywood-3", show_default=True),
+    click.option("--kerf", "kerf_mm", type=LENGTH, help="What the laser burns away, if not the material's."),
+    click.option("--min-neck", "min_neck_mm", type=LENGTH, help="The least neck, if not the material's."),
+)
+_pen_options = stacked(
+    click.option("--colour", "--color", "colour", default="red", show_default=True, help="Of the inner lines."),
+    click.option("--outline-colour", "--outline-color", "outline_colour", default="blue", show_default=True),
+    click.option("--stroke", "stroke_mm", type=LENGTH, default="0.025mm", show_default=True, help="The lines' width."),
+)
+_reading_options = stacked(
+    click.argument("file", type=PATH),
+    click.option("--width", "width_mm", type=LENGTH, help="Scale the cut to this width first."),
+    click.option(
+        "--whimsy-at",
+        "whimsies_at_mm",
+        type=Parsed("X,Y", _parse_point_mm),
+        multiple=True,
+        help="The piece here may be loose or odd in size, and keeps its shape.",
+    ),
+    click.option("--any-size", is_flag=True, help="Pieces may be as large or small as they like."),
+)
+
+
+@click.group()
+def cut() -> None:
+    """Design jigsaws for a laser cutter, and repair anyone's."""
+
+
+@cut.command()
+@_output_option("SVG, DXF or PDF to cut, or PNG to look at. May be repeated.  [default: puzzle.svg]")
+@click.option("--pieces", type=int, required=True, metavar="N", help="Whimsies included.")
+@click.option("--size", "size_mm", type=Parsed("WxH", parse_size_mm), help="Such as 400x300mm, 40x30cm or 16x12in.")
+@click.option("--board", default="rectangle", show_default=True, metavar="rectangle|circle|FILE")
+@click.option("--style", type=click.Choice(get_args(CutStyle)), default="classic", show_default=True)
+@click.option("--growth", type=click.Choice(get_args(Growth)), help="[default: the richest that the size allows]")
+@click.option(
+    "--whimsy",
+    "whimsies",
+    type=Parsed("FILE[@X,Y,size=L,turn=DEG]", _parse_whimsy),
+    multiple=True,
+    help="A silhouette; or bird, butterfly, cat, fish, rabbit or whale. May be repeated.",
+)
+@_material_options
+@click.option("--picture", type=PATH, help="Also write a file to print, and a preview.")
+@click.option("--separate", is_flag=True, help="Lay the pieces apart, each enlarged to make up for the kerf.")
+@_pen_options
+@seed_option
+@json_option
+def make(output: tuple[Path, ...], as_json: bool, **options: Any) -> Exit:
+    """Design a jigsaw."""
+    from piecework.cut import make
+
+    pen = _take_pen(options)
+    with progress_bars() as progress:
+        report = make(output or "puzzle.svg", pen=pen, progress=progress, **options)
+    return _conclude(report, as_json)
+
+
+@cut.command()
+@_reading_options
+@_output_option("Draw the pieces here, with the faults numbered.")
+@_material_options
+@json_option
+def check(as_json: bool, **options: Any) -> Exit:
+    """Count the pieces of an SVG or DXF cut, and find its faults."""
+    from piecework.cut import check
+
+    with progress_bars() as progress:
+        report = check(progress=progress, **options)
+    return _conclude(report, as_json)
+
+
+@cut.command()
+@_reading_options
+@_output_option("SVG, DXF or PDF to cut, or PNG for before and after.  [default: NAME-repaired.svg and .png]")
+@_material_options
+@_pen_options
+@seed_option
+@json_option
+def repair(file: Path, output: tuple[Path, ...], as_json: bool, **options: Any) -> Exit:
+    """Mend the faults of an SVG or DXF cut, in a new file."""
+    from piecework.cut import repair
+
+    paths = list(output) or [Path(f"{file.stem}-repaired{'.dxf' if file.suffix.lower() == '.dxf' else '.svg'}")]
+    if not any(path.suffix.lower() == ".png" for path in paths):
+        paths.append(paths[0].parent / f"{paths[0].stem}.png")
+    pen = _take_pen(options)
+    with progress_bars() as progress:
+        report = repair(file, paths, pen=pen, progress=progress, **options)
+    return _conclude(report, as_json)
+
+
+@cut.command()
+@click.option("-o", "--output", type=PATH, default="test-card.svg", show_default=True, metavar="FILE")
+@_pen_options
+def card(output: Path, **options: Any) -> Exit:
+    """Make a small card that tells your material's least neck and your laser's kerf."""
+    from piecework.cut import card
+
+    card(output, pen=_take_pen(options))
+    show(f"The card is in {output}")
+    return Exit.DONE
+
+
+def _take_pen(options: dict[str, Any]) -> "Pen":
+    from piecework.cut import Pen
+
+    return Pen(
+        colour=options.pop("colour"), outline_colour=options.pop("outline_colour"), width_mm=options.pop("stroke_mm")
+    )
+
+
+def _conclude(report: "Report", as_json: bool) -> Exit:
+    if as_json:
+        show_json(report)
+    else:
+        show(*_summary(report))
+    return Exit.NO_FULL_ANSWER if report.faults else Exit.DONE
+
+
+def _summary(report: "Report") -> list[str]:
+    size = f"{report.width_mm:g} x {report.height_mm:g} mm"
+    lines = [f"{counted(report.pieces, 'piece')} on {size}, with {report.cut_length_mm / 1000:.1f} m of cut."]
+    lines += [f"  {each.name}: {each.size_mm:g} mm, at {each.x_mm:g},{each.y_mm:g}" for each in report.whimsies]
+    lines += [f"  {note}" for note in report.notes]
+    for heading, faults in (("Mended", report.mended), ("Faults", report.faults)):
+        if faults:
+            kinds = Counter(fault.kind for fault in faults)
+            lines.append(f"{heading}: {', '.join(f'{kind} ({count})' for kind, count in kinds.items())}")
+    lines += [
+        f"  {number}. {fault.kind} at {fault.x_mm:.0f},{fault.y_mm:.0f}: {fault.message}"
+        for number, fault in enumerate(report.faults[:_MOST_FAULTS_LISTED], start=1)
+    ]
+    lines += ["  --json lists them all."] * (len(report.faults) > _MOST_FAULTS_LISTED)
+    lines += ["No faults."] * (not report.faults)
+    return lines + [f"Wrote {', '.join(report.files)}"] * bool(report.files)

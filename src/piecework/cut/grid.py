@@ -1,0 +1,155 @@
+"""The classic style on any board: choose a grid, draw sides that keep their distance, and fit them to the outline."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import shapely
+
+from piecework.core.arrays import Floats, Ints, Points
+from piecework.core.plane import as_xy
+from piecework.core.progress import Progress
+from piecework.cut.classic import Style, classic_cut
+from piecework.cut.faults import Standard
+from piecework.cut.ground import Ground
+from piecework.cut.likeness import MARGIN_MM, JoinBook
+from piecework.cut.materials import Material
+from piecework.cut.mending import mend_sizes
+from piecework.cut.network import Network, from_edges
+from piecework.cut.shapes import corner_and_size
+from piecework.cut.sizes import SMALL
+from piecework.cut.tabs import add_tabs
+from piecework.drawing.tab import Tab
+
+LEAST_SIDE_NECKS = 7.5
+
+_STAGE = "Drawing tabs"
+_MOST_STRETCH = 1.5  # Of a cell, for the sake of an exact count.
+_STRETCH_COST = 0.05  # What twice as long a cell is worth, as a share of the count.
+_SHAPED_STRETCH_COST = 0.25
+_SAMPLES_PER_PIECE = 60
+_CLEARANCE_NECKS = 1.35
+_TRIES = 60
+_KNOB = slice(16, -16, 2)  # The points of a side that make its tab, but for those of the shoulders.
+_VARIETY = 1.15
+
+
+def classic_network(
+    ground: Ground, count: int, standard: Standard, rng: np.random.Generator, progress: Progress
+) -> tuple[Network, list[str]]:
+    """Return about `count` pieces besides the whimsies, and anything that the maker should be told."""
+    corner_mm, size_mm = corner_and_size(ground.board)
+    rows, cols = _whole_grid(size_mm, count) if ground.is_rectangle else _shaped_grid(ground, count)
+    side_mm = min(size_mm.real / cols, size_mm.imag / rows)
+    picker = _SidePicker(ground, standard.material, corner_mm, 2 * rows * cols - rows - cols, progress)
+    cut = classic_cut(rows, cols, size_mm, rng, _style_for(side_mm, standard.material), picker.pick)
+    sides = [side + corner_mm for lines in (*cut.across_mm, *cut.down_mm) for side in lines]
+    notes = [f"{picker.alike} joins are too like another: larger or fewer pieces would differ more."] * bool(
+        picker.alike
+    )
+    if ground.is_rectangle:
+        return from_edges(sides, ground.marks), notes
+    inner = [side + corner_mm for side in picker.picked]
+    network = mend_sizes(ground.cut_by(inner), standard, count + len(ground.whimsies))
+    return add_tabs(network, standard.material, rng, everywhere=True), notes
+
+
+def _whole_grid(size_mm: complex, count: int) -> tuple[int, int]:
+    """Return the grid of that count with the squarest cells; or if those are too long, one of nearly that count."""
+    rows, cols = _grids_near(size_mm, count, count)
+    stretches = _stretches(size_mm, rows, cols)
+    is_exact = (rows * cols == count) & (stretches <= np.log2(_MOST_STRETCH) + 1e-9)
+    best = (np.abs(rows * cols / count - 1) + stretches * (_STRETCH_COST + stretches) - is_exact).argmin()
+    return int(rows[best]), int(cols[best])
+
+
+def _shaped_grid(ground: Ground, count: int) -> tuple[int, int]:
+    """Return the grid that has most nearly that many cells with enough of the board in them to be a piece."""
+    corner_mm, size_mm = corner_and_size(ground.board)
+    cells = count * size_mm.real * size_mm.imag / ground.free.area
+    rows, cols = _grids_near(size_mm, 0.8 * cells, 1.1 * cells)
+    stretches = _stretches(size_mm, rows, cols)
+    fair = np.flatnonzero(stretches <= max(np.log2(_MOST_STRETCH) / 2, stretches.min()))
+    fair = fair[np.argsort(stretches[fair], kind="stable")[:60]]
+    samples = (ground.samples(_SAMPLES_PER_PIECE * count) - corner_mm).view(float).reshape(-1, 2)
+    shares = samples / (size_mm.real, size_mm.imag)
+
+    def cost(index: int) -> float:
+        places = (shares * (cols[index], rows[index])).astype(int)
+        filled = np.bincount(places[:, 1] * cols[index] + places[:, 0])
+        pieces = (filled > SMALL * len(samples) * cells / count / (rows[index] * cols[index])).sum()
+        return float(abs(pieces / count - 1) + _SHAPED_STRETCH_COST * stretches[index] ** 2)
+
+    best = min(fair, key=cost)
+    return int(rows[best]), int(cols[best])
+
+
+def _grids_near(size_mm: complex, fewest: float, most: float) -> tuple[Ints, Ints]:
+    likely_rows = np.sqrt(most * size_mm.imag / size_mm.real)
+    grids = [
+        (rows, cols)
+        for rows in range(max(int(likely_rows / _MOST_STRETCH), 1), int(likely_rows * _MOST_STRETCH) + 2)
+        for cols in range(max(int(fewest / rows), 1), int(most / rows) + 2)
+        if rows * cols > 1
+    ]
+    rows, cols = np.array(grids).T
+    return rows, cols
+
+
+def _stretches(size_mm: complex, rows: Ints, cols: Ints) -> Floats:
+    """Return how far cells are from square: one for twice as long."""
+    return np.asarray(np.abs(np.log2(size_mm.real * rows / (size_mm.imag * cols))))
+
+
+def _style_for(side_mm: float, material: Material) -> Style:
+    """Widen the tabs of small pieces to suit the material."""
+    usual = Tab()
+    widening = max(1.1 * material.min_neck_mm / side_mm - usual.neck, 0)
+    return Style(tab=replace(usual, neck=usual.neck + widening, head=usual.head + widening), variety=_VARIETY)
+
+
+class _SidePicker:
+    """Takes the first side offered that keeps clear of walls and of other tabs, and is unlike every other."""
+
+    def __init__(self, ground: Ground, material: Material, corner_mm: complex, total: int, progress: Progress) -> None:
+        self.picked: list[Points] = []
+        self.alike = 0
+        self._material, self._corner_mm, self._total, self._progress = material, corner_mm, total, progress
+        self._clearance_mm = _CLEARANCE_NECKS * material.min_neck_mm
+        self._book = JoinBook(total)
+        self._knobs_at: dict[complex, list[Points]] = defaultdict(list)
+        self._room = None if ground.is_rectangle else ground.free.buffer(-self._clearance_mm)
+        shapely.prepare(self._room)
+
+    def pick(self, offers: Iterator[Points]) -> Points:
+        self._progress(_STAGE, len(self.picked) + 1, self._total)
+        fallback = None
+        for tries, side in enumerate(islice(offers, _TRIES)):
+            knob = side[_KNOB]
+            if self._room is not None and not shapely.contains_xy(self._room, as_xy(knob + self._corner_mm)).all():
+                if fallback is None and tries >= _TRIES // 10:
+                    break
+                continue
+            is_clear = self._is_clear(side)
+            if is_clear and self._book.is_new(side, self._material.kerf_mm + MARGIN_MM):
+                return self._take(side)
+            fallback = side if is_clear or fallback is None else fallback
+        if fallback is None:
+            # No tab has room. One may be added once the side is cut short and the scraps are merged.
+            self.picked.append(side[[0, -1]])
+            return self.picked[-1]
+        self.alike += not self._book.is_new(fallback, self._material.kerf_mm + MARGIN_MM)
+        return self._take(fallback)
+
+    def _is_clear(self, side: Points) -> bool:
+        near = [*self._knobs_at[side[0]], *self._knobs_at[side[-1]]]
+        return not near or np.abs(np.concatenate(near)[:, None] - side[_KNOB]).min() > self._clearance_mm
+
+    def _take(self, side: Points) -> Points:
+        self._book.add(side)
+        self.picked.append(side)
+        for end in (0, -1):
+            self._knobs_at[side[end]].append(side[_KNOB])
+        return side

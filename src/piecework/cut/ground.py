@@ -1,0 +1,112 @@
+"""The board, and the whimsies on it: what is left is free to be cut into pieces."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from piecework.core.arrays import Points
+from piecework.core.errors import InputError
+from piecework.core.limits import MAX_BOARD_MM
+from piecework.core.plane import as_xy
+from piecework.cut.network import GRID_MM, Marks, Network, from_edges, split_at_crossings
+from piecework.cut.shapes import (
+    Region,
+    as_lines,
+    as_paths,
+    corner_and_size,
+    deep_point,
+    enclosed,
+    long_side,
+    polygons_of,
+    rings_of,
+    transformed,
+)
+from piecework.cut.tidying import HAIR_MM, bridge_gaps
+from piecework.drawing.reading import read_artwork
+from piecework.drawing.reading.artwork import FLATNESS_MM
+
+SHAPES = ("rectangle", "circle")
+
+_OVERSHOOT_MM = 10 * GRID_MM  # Lines are clipped this far past a wall, so that rounding cannot part them from it.
+_LEAST_PART = 0.01  # A lesser part of an outline's area is a speck.
+
+
+@dataclass(frozen=True)
+class Ground:
+    board: Region  # From the origin to its size.
+    whimsies: Sequence[Region] = ()
+
+    @cached_property
+    def free(self) -> Region:
+        return self.board.difference(shapely.union_all(self.whimsies))
+
+    @property
+    def is_rectangle(self) -> bool:
+        return bool(self.free.area > (1 - 1e-9) * self.board.envelope.area)
+
+    @cached_property
+    def marks(self) -> Marks:
+        holes = [shapely.Polygon(ring) for part in polygons_of(self.board) for ring in part.interiors]
+        return Marks(*(np.array([deep_point(each) for each in group], complex) for group in (self.whimsies, holes)))
+
+    def samples(self, count: int) -> Points:
+        """Return about that many points, evenly spread over the free part."""
+        corner_mm, size_mm = corner_and_size(self.free)
+        step_mm = np.sqrt(self.free.area / count)
+        across, down = (np.arange(step_mm / 2, side, step_mm) for side in (size_mm.real, size_mm.imag))
+        points = (corner_mm + across + 1j * down[:, None]).ravel()
+        return np.asarray(points[shapely.contains_xy(self.free, as_xy(points))])
+
+    def cut_by(self, lines: Sequence[Points], reach_mm: float = 0) -> Network:
+        """Cut the free part by lines. One that stops within reach of a wall or another line is led on to it."""
+        room, geometries = self.free.buffer(_OVERSHOOT_MM, join_style="mitre"), as_lines(lines)
+        shapely.prepare(room)
+        crosses = ~shapely.contains(room, geometries)
+        geometries[crosses] = shapely.intersection(geometries[crosses], room)
+        edges = split_at_crossings([*as_paths(geometries), *rings_of(self.free)])
+        if reach_mm and (bridges := bridge_gaps(edges, reach_mm)):
+            edges = split_at_crossings([*edges, *bridges])
+        return from_edges(edges, self.marks)
+
+
+def make_board(board: str | Path, size_mm: tuple[float, float] | None) -> Region:
+    """Return a rectangle or an ellipse of that size; or a file's outline, as drawn or scaled to fit that size."""
+    if size_mm and not all(0 < side <= MAX_BOARD_MM for side in size_mm):
+        raise InputError(
+            f"A board of {size_mm[0]:g}x{size_mm[1]:g} mm is impossible. Give 1 to {MAX_BOARD_MM} mm a side."
+        )
+    if board not in SHAPES:
+        return _drawn_board(Path(board), size_mm)
+    if size_mm is None:
+        raise InputError(f"A {board} needs a size. Give one, such as 400x300mm.")
+    width_mm, height_mm = size_mm
+    if board == "rectangle":
+        return shapely.box(0, 0, width_mm, height_mm)
+    quarter_steps = int(np.sqrt(max(size_mm) / FLATNESS_MM) / 2) + 4
+    turns = np.exp(2j * np.pi * np.arange(4 * quarter_steps) / (4 * quarter_steps))
+    return shapely.Polygon((as_xy(turns) + 1) * (width_mm / 2, height_mm / 2))
+
+
+def _drawn_board(path: Path, size_mm: tuple[float, float] | None) -> Region:
+    """A closed line inside another is a hole, whatever its colour."""
+    lines = [line for figure in read_artwork(path).without_background().figures for line in figure.lines_mm]
+    # An outline may be drawn as many strokes, as in most DXF files, or twice, as a fill and a stroke.
+    edges = split_at_crossings(lines) if max(np.abs(line).max() for line in lines) < 1e9 else []
+    edges = split_at_crossings([*edges, *bridge_gaps(edges, 10 * HAIR_MM)]) if edges else []
+    faces = polygons_of(shapely.polygonize(as_lines(edges)))
+    solid = shapely.union_all([shapely.Polygon(face.exterior) for face in faces])
+    inner = [face for face in faces if not face.exterior.intersects(solid.boundary)]
+    parts = polygons_of(solid.difference(enclosed(as_paths([face.exterior for face in inner]))))
+    if not parts:
+        raise InputError(f"{path}: has no closed outline. Join the ends of its lines.")
+    if len(parts) > 1 and parts[1].area > _LEAST_PART * parts[0].area:
+        raise InputError(f"{path}: has {len(parts)} separate outlines, and a board is one. Join them, or keep one.")
+    corner_mm, drawn_mm = corner_and_size(parts[0])
+    factor = min(size_mm[0] / drawn_mm.real, size_mm[1] / drawn_mm.imag) if size_mm else 1.0
+    if long_side(parts[0]) * factor > MAX_BOARD_MM:
+        raise InputError(f"{path}: is drawn over the limit of {MAX_BOARD_MM} mm. Give the size that it should have.")
+    return transformed(parts[0], factor, -corner_mm * factor)

@@ -1,0 +1,71 @@
+"""Keep the joins of a classic cut unlike each other, so that no piece fits in a wrong place."""
+
+import numpy as np
+
+from piecework.core.arrays import Floats, Ints, Points
+from piecework.core.jit import kernel
+
+MARGIN_MM = 0.1
+"""Laid corner to corner, any two joins differ somewhere by the kerf and this much more."""
+
+_STRIDE = 37  # Visits the points of a join in a scattered order, to meet a difference early.
+
+
+class JoinBook:
+    """The joins that are taken, each laid along the x axis with its middle at the origin and its tab towards +y."""
+
+    def __init__(self, capacity: int) -> None:
+        self._capacity, self._count = capacity, 0
+        self._joins = np.zeros((0, 0), complex)
+        self._extents = np.zeros((capacity, 2))
+
+    def is_new(self, side: Points, least_difference_mm: float) -> bool:
+        join = _laid_flat(side)
+        # Two joins differ by at least as much as their lengths or heights do.
+        differences_mm = np.abs(self._extents[: self._count] - _extent(join))
+        rivals = np.flatnonzero(np.maximum(*differences_mm.T) < least_difference_mm)
+        return not len(rivals) or not _any_alike(join, self._joins, rivals, least_difference_mm)
+
+    def add(self, side: Points) -> None:
+        if not self._count:
+            self._joins = np.zeros((self._capacity, len(side)), complex)
+        self._joins[self._count] = join = _laid_flat(side)
+        self._extents[self._count] = _extent(join)
+        self._count += 1
+
+
+def _laid_flat(side: Points) -> Points:
+    chord = side[-1] - side[0]
+    join = (side - (side[0] + side[-1]) / 2) * abs(chord) / chord
+    return np.asarray(join if join.imag.max() > -join.imag.min() else -join[::-1])
+
+
+def _extent(join: Points) -> Floats:
+    return np.array([join[-1].real, join.imag.max()])
+
+
+@kernel
+def _any_alike(join: Points, joins: Points, rivals: Ints, tolerance: float) -> bool:
+    for rival in rivals:
+        if _lies_along(join, joins[rival], tolerance) and _lies_along(joins[rival], join, tolerance):
+            return True
+    return False
+
+
+@kernel
+def _lies_along(one: Points, other: Points, tolerance: float) -> bool:
+    """Whether every point of one line is within the tolerance of the other line."""
+    count = len(one)
+    for visit in range(count):
+        index = (count // 3 + visit * _STRIDE) % count
+        for step in range(count - 1):
+            # The segment with the same number is the likeliest to be near, and then those round it.
+            start = (index + (step + 1) // 2 * (1 if step % 2 == 0 else -1)) % (count - 1)
+            chord, offset = other[start + 1] - other[start], one[index] - other[start]
+            along = (offset * chord.conjugate()).real / (chord.real**2 + chord.imag**2)
+            miss = offset - min(max(along, 0.0), 1.0) * chord
+            if miss.real**2 + miss.imag**2 < tolerance**2:
+                break
+        else:
+            return False
+    return True

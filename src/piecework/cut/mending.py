@@ -1,0 +1,66 @@
+"""Mend a network's faults, each kind by its own means, round after round."""
+
+import numpy as np
+
+from piecework.core.progress import Progress
+from piecework.cut.crossings import lenses, uncross
+from piecework.cut.faults import APART_NECKS, Fault, Standard, find_faults
+from piecework.cut.mesh import mesh_of
+from piecework.cut.network import Network, from_lines
+from piecework.cut.relaxing import relax
+from piecework.cut.sizes import absorb, merged_pieces, small_pieces, split, typical_area, with_count
+from piecework.cut.tabs import add_tabs
+from piecework.cut.thickness import thin_chords, worst_chords
+
+_STAGE = "Mending"
+_MOST_ROUNDS = 5
+_MOST_PASSES = 4
+_LARGEST_STUMP = 0.25  # As a share of a typical piece.
+
+
+def mend(
+    network: Network, standard: Standard, rng: np.random.Generator, progress: Progress, count: int | None = None
+) -> tuple[Network, list[Fault]]:
+    """Return the network with the fewest faults that was reached, and those faults. `count` is a wish for pieces."""
+    neck_mm, results = standard.material.min_neck_mm, []
+    for number in range(_MOST_ROUNDS):
+        progress(_STAGE, number, _MOST_ROUNDS)
+        network = mend_sizes(_amputated(network, neck_mm) if number else network, standard, count)
+        if number:
+            network = add_tabs(network, standard.material, rng, everywhere=False)
+        network = relax(network, neck_mm, lambda done=number: progress(_STAGE, done, _MOST_ROUNDS))  # type: ignore[misc]
+        results.append((network, find_faults(network, standard)))
+        if not results[-1][1] or (number > 1 and results[-1][1] == results[-2][1]):
+            break
+    progress(_STAGE, _MOST_ROUNDS, _MOST_ROUNDS)
+    return min(results, key=lambda result: len(result[1]))
+
+
+def mend_sizes(network: Network, standard: Standard, count: int | None) -> Network:
+    for _ in range(_MOST_PASSES):
+        before = network
+        network = uncross(network, lenses(network))
+        share = standard.least_share
+        network = absorb(network, small_pieces(network, share), share * typical_area(network))
+        if not standard.any_size:
+            network = split(network, np.flatnonzero(merged_pieces(network, standard.material.min_neck_mm)))
+        if count is not None and len(network) != count:
+            network = with_count(network, count)
+        if network is before:
+            break
+    return network
+
+
+def _amputated(network: Network, neck_mm: float) -> Network:
+    """Cut off the small parts that hang on necks which would not thicken, and give them to their neighbours."""
+    mesh, largest = mesh_of(network, neck_mm), _LARGEST_STUMP * typical_area(network)
+    chords = thin_chords(mesh, neck_mm, active=~network.is_whimsy)
+    stumps = [
+        mesh.points[[chords.starts[index], chords.ends[index]]]
+        for index in worst_chords(chords, mesh, APART_NECKS * neck_mm)
+        if chords.held_areas[index] < largest
+    ]
+    if not stumps:
+        return network
+    network = from_lines([*network.edges, *stumps], network.marks)
+    return absorb(network, (network.areas < largest) & ~network.is_whimsy, np.inf)

@@ -1,0 +1,32 @@
+"""Named points that a file keeps for us: as attributes of an SVG's root, and as custom properties of a DXF."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from piecework.core.arrays import Points
+from piecework.core.errors import InputError
+from piecework.core.plane import from_xy
+
+NOTE_PREFIX = "data-piecework-1-"  # The number is that of the format.
+
+_ANY_FORMAT = "data-piecework-"
+
+
+def encode_points(points_mm: Points) -> str:
+    return " ".join(f"{point.real:.3f},{point.imag:.3f}" for point in points_mm.tolist())
+
+
+def decode_notes(attributes: Iterable[tuple[str, str]], path: Path) -> dict[str, Points]:
+    notes = {}
+    for name, text in attributes:
+        if name.startswith(NOTE_PREFIX):
+            try:
+                pairs = np.array(text.replace(",", " ").split(), float).reshape(-1, 2)
+            except ValueError:
+                raise InputError(f"{path}: its {name} is damaged. Give it pairs of numbers, or remove it.") from None
+            notes[name.removeprefix(NOTE_PREFIX)] = from_xy(pairs)
+        elif name.startswith(_ANY_FORMAT):
+            raise InputError(f"{path}: has {name}, from a newer piecework. Upgrade to open it.")
+    return notes

@@ -1,0 +1,38 @@
+"""Draw a sheet as a picture."""
+
+import cv2
+import numpy as np
+
+from piecework.core.arrays import Pixels
+from piecework.drawing.colours import WHITE
+from piecework.drawing.marks import fill, stroke, write
+from piecework.drawing.sheet import Backdrop, Sheet, Text
+
+_LONG_SIDE_PX = 2000
+_OVERSAMPLING = 2
+
+
+def picture_of(sheet: Sheet, long_side_px: int = _LONG_SIDE_PX) -> Pixels:
+    px_per_mm = _OVERSAMPLING * long_side_px / max(sheet.size_mm.real, sheet.size_mm.imag)
+    size = [max(round(side * px_per_mm / _OVERSAMPLING), 1) for side in (sheet.size_mm.real, sheet.size_mm.imag)]
+    canvas = np.full((_OVERSAMPLING * size[1], _OVERSAMPLING * size[0], 3), WHITE, np.uint8)
+    if sheet.backdrop:
+        _paste(canvas, sheet.backdrop, px_per_mm)
+    for item in sheet.items():
+        if isinstance(item, Text):
+            write(canvas, [item.words], item.centre_mm * px_per_mm, item.size_mm * px_per_mm, item.colour)
+            continue
+        lines_px = [line * px_per_mm - (0.5 + 0.5j) for line in item.lines]
+        if item.fill and lines_px:
+            fill(canvas, lines_px[0], item.fill, holes_px=lines_px[1:])
+        if item.stroke:
+            for line_px in lines_px:
+                stroke(canvas, line_px, item.stroke, item.width_mm * px_per_mm)
+    return cv2.resize(canvas, size, interpolation=cv2.INTER_AREA)
+
+
+def _paste(canvas: Pixels, backdrop: Backdrop, px_per_mm: float) -> None:
+    corner, end = backdrop.corner_mm * px_per_mm, (backdrop.corner_mm + backdrop.size_mm) * px_per_mm
+    window = canvas[round(corner.imag) : round(end.imag), round(corner.real) : round(end.real)]
+    method = cv2.INTER_AREA if len(backdrop.pixels) > len(window) else cv2.INTER_CUBIC
+    window[:] = cv2.resize(backdrop.pixels, window.shape[1::-1], interpolation=method)

@@ -1,0 +1,96 @@
+"""A drawing in millimetres from the top left of its page, as every writer takes it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from piecework.core.arrays import Pixels, Points
+from piecework.drawing.colours import INK, Colour
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """Lines that are painted alike. They are filled together, by the even-odd rule."""
+
+    lines: Sequence[Points]  # A closed one ends with its first point.
+    stroke: Colour | None = INK
+    width_mm: float = 0.2
+    fill: Colour | None = None
+
+    def shifted(self, by_mm: complex) -> "Shape":
+        return replace(self, lines=[line + by_mm for line in self.lines])
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    words: str
+    centre_mm: complex
+    size_mm: float
+    colour: Colour = INK
+
+    @property
+    def baseline_mm(self) -> float:
+        """Where digits and capitals stand, to be centred."""
+        return self.centre_mm.imag + 0.35 * self.size_mm
+
+    def shifted(self, by_mm: complex) -> "Text":
+        return replace(self, centre_mm=self.centre_mm + by_mm)
+
+
+@dataclass(frozen=True, slots=True)
+class Layer:
+    name: str
+    items: Sequence[Shape | Text]
+
+    def shifted(self, by_mm: complex) -> "Layer":
+        return Layer(self.name, [item.shifted(by_mm) for item in self.items])
+
+
+@dataclass(frozen=True, slots=True)
+class Backdrop:
+    """A picture under the layers. Only PDF and PNG files show it."""
+
+    pixels: Pixels
+    corner_mm: complex
+    size_mm: complex
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    size_mm: complex  # Width + 1j * height.
+    layers: Sequence[Layer]
+    backdrop: Backdrop | None = None
+    notes: Mapping[str, Points] = field(default_factory=dict)  # Named points, kept unseen in SVG and DXF files.
+
+    def items(self) -> Iterator[Shape | Text]:
+        return (item for layer in self.layers for item in layer.items)
+
+
+def is_closed(line: Points) -> bool:
+    return bool(line[0] == line[-1])
+
+
+def polyline(*points_mm: complex) -> Points:
+    return np.array(points_mm, complex)
+
+
+def rectangle(corner_mm: complex, size_mm: complex) -> Points:
+    return polyline(*(corner_mm + step for step in (0, size_mm.real, size_mm, 1j * size_mm.imag, 0)))
+
+
+def circle(centre_mm: complex, radius_mm: float, corners: int = 48) -> Points:
+    return centre_mm + radius_mm * np.exp(2j * np.pi * (np.arange(corners + 1) % corners) / corners)
+
+
+def side_by_side(left: Sheet, right: Sheet, captions: tuple[str, str]) -> Sheet:
+    text_mm = max(left.size_mm.real, left.size_mm.imag) / 30
+    shifts_mm = (2j * text_mm, left.size_mm.real + 2j * text_mm)
+    layers = []
+    for sheet, shift_mm, caption in zip((left, right), shifts_mm, captions, strict=True):
+        heading = Layer("caption", [Text(caption, complex(sheet.size_mm.real / 2, -text_mm / 2), text_mm)])
+        layers += [
+            replace(layer, name=f"{layer.name}-{len(layers)}").shifted(shift_mm) for layer in (*sheet.layers, heading)
+        ]
+    height_mm = max(left.size_mm.imag, right.size_mm.imag) + 2 * text_mm
+    return Sheet(complex(left.size_mm.real + right.size_mm.real, height_mm), layers)
