@@ -20,6 +20,7 @@ bench: $(READY)
 	$(BIN)/python benchmarks/jigsaw.py $(SETS)
 	$(BIN)/python benchmarks/jigsaw_table.py
 	$(BIN)/python benchmarks/tiles.py
+	$(BIN)/python benchmarks/cut.py
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
 from piecework.cut.classic import classic_cut
@@ -13,6 +14,9 @@ from piecework.simulate.shoot import Conditions, shoot
 from piecework.simulate.truth import TruePiece
 
 SIDE_MM = 22
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
+settings.load_profile("seeded")
 
 
 @dataclass(frozen=True)

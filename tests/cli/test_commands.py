@@ -10,22 +10,8 @@ from PIL import Image
 from skimage import data
 
 from piecework import __version__
-from piecework.cli import main
 
 HANG_S = 200
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    """Return a function that runs the command in an empty folder, and gives its status, output and messages."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(list(map(str, arguments)))
-        return (stop.value.code, *capsys.readouterr())
-
-    return run
 
 
 def test_version(run):

@@ -16,7 +16,7 @@ _Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH = click.Path(path_type=Path, readable=False)  # The library says what is wrong with a path, and the remedy.
 
 
-class Parsed(click.ParamType):
+class Parsed(click.ParamType[object]):
     """An option whose text is read by a function that raises InputError."""
 
     def __init__(self, name: str, parse: Callable[[str], object]) -> None:

@@ -15,15 +15,17 @@ from piecework.core.options import check_seed
 from piecework.core.plane import length
 from piecework.core.progress import Progress, silent
 from piecework.cut.faults import Fault, Standard, find_faults
+from piecework.cut.grid import LEAST_SIDE_NECKS
 from piecework.cut.materials import choose_material
 from piecework.cut.mending import mend
 from piecework.cut.network import Marks, Network
 from piecework.cut.outputs import PathsLike, as_paths_list, is_picture
 from piecework.cut.report import Report, report_on
 from piecework.cut.sheets import CUT_LAYER, FAULT_LAYER, MARKS_LAYER, Pen, cut_sheet, preview_sheet
+from piecework.cut.sizes import typical_area
 from piecework.cut.tidying import tidy
 from piecework.drawing.reading import read_artwork
-from piecework.drawing.reading.artwork import Artwork, Figure
+from piecework.drawing.reading.artwork import Artwork, Figure, lines_of
 from piecework.drawing.sheet import Layer, Shape, side_by_side
 from piecework.drawing.writing import check_sheet_path, write_sheet
 
@@ -93,9 +95,8 @@ def repair(
     standard = Standard(choose_material(material, kerf_mm, min_neck_mm), any_size)
     paths = _checked_paths(output, Path(file))
     found = _examine(Path(file), width_mm, whimsies_at_mm, standard, progress)
-    network, faults = found.network, []
-    if found.faults:
-        network, faults = mend(network, standard, np.random.default_rng(seed), progress)
+    rng = np.random.default_rng(seed)
+    network, faults = mend(found.network, standard, rng, progress) if found.faults else (found.network, [])
 
     sheet = cut_sheet(network, found.artwork.page_mm, pen or Pen(), faults)
     if others := _split_layers(found.artwork)[1]:
@@ -128,14 +129,14 @@ def _examine(
 ) -> _Examined:
     progress(_STAGE, 0, 3)
     artwork, neck_mm = _at_width(read_artwork(path), width_mm, path), standard.material.min_neck_mm
-    lines = [line for figure in _split_layers(artwork)[0] for line in figure.lines_mm]
+    lines = lines_of(_split_layers(artwork)[0])
     if (
         np.abs(np.concatenate(lines)).max() > 2 * MAX_BOARD_MM
         or sum(map(length, lines)) > MAX_CUT_LENGTH_IN_NECKS * neck_mm
     ):
         raise InputError(
-            f"{path}: is over the limit of {MAX_BOARD_MM} mm across, or of {MAX_CUT_LENGTH_IN_NECKS * neck_mm / 1000:g} m "
-            "of line for this neck. If its scale is wrong, give its true width."
+            f"{path}: is over the limit of {MAX_BOARD_MM} mm across, or of "
+            f"{MAX_CUT_LENGTH_IN_NECKS * neck_mm / 1000:g} m of line for this neck. Give its true width."
         )
     given = np.array([complex(*point) for point in whimsies_at_mm], complex)
     marks = Marks(np.append(artwork.notes.get("whimsies", given[:0]), given), artwork.notes.get("holes", given[:0]))
@@ -147,13 +148,15 @@ def _examine(
     faults = [*find_faults(network, standard), *line_faults]
     progress(_STAGE, 3, 3)
     notes = [f"The file names no unit, so one was taken for {artwork.assumed_unit}."] * bool(artwork.assumed_unit)
+    if faults and (side_mm := np.sqrt(typical_area(network))) < LEAST_SIDE_NECKS * neck_mm / 2:
+        notes.append(f"Pieces of {side_mm:.1f} mm are too small for necks of {neck_mm:g} mm. Give a larger width.")
     return _Examined(network, faults, artwork, notes)
 
 
 def _at_width(artwork: Artwork, width_mm: float | None, path: Path) -> Artwork:
     if width_mm is None:
         return artwork
-    drawn_mm = np.ptp(np.concatenate([line for figure in _split_layers(artwork)[0] for line in figure.lines_mm]).real)
+    drawn_mm = np.ptp(np.concatenate(lines_of(_split_layers(artwork)[0])).real)
     if not (0 < width_mm <= MAX_BOARD_MM and drawn_mm):
         raise InputError(f"{path}: cannot be scaled to a width of {width_mm:g} mm. Give 1 to {MAX_BOARD_MM} mm.")
     return artwork.scaled(width_mm / drawn_mm)

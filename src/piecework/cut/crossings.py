@@ -16,7 +16,7 @@ def lenses(network: Network) -> Ints:
     is_crossing = np.bincount(starts)[starts] == 4
     small = np.flatnonzero(network.areas < SMALL * typical_area(network))
     rings = [network.rings[piece][0] for piece in small]
-    return small[np.array([len(ring) <= 2 and is_crossing[ring].all() for ring in rings], bool)]
+    return np.compress([len(ring) <= 2 and is_crossing[ring].all() for ring in rings], small)
 
 
 def uncross(network: Network, scraps: Ints) -> Network:

@@ -61,15 +61,14 @@ def find_faults(network: Network, standard: Standard) -> list[Fault]:
             for piece in np.flatnonzero(chosen)
         ]
 
-    mesh = mesh_of(network, neck_mm)
-    chords = thin_chords(mesh, neck_mm, active=~(small | is_lens))
+    chords = thin_chords(mesh_of(network, neck_mm), neck_mm, active=~(small | is_lens))
     thin = [
         fault_at(
             "thin neck",
-            (mesh.points[chords.starts[index]] + mesh.points[chords.ends[index]]) / 2,
+            chords.middles_mm[index],
             f"{chords.widths_mm[index]:.2f} mm wide, and needs {chords.needed_mm[index]:.2f}",
         )
-        for index in worst_chords(chords, mesh, APART_NECKS * neck_mm)
+        for index in worst_chords(chords, APART_NECKS * neck_mm)
     ]
     return [
         *thin,

@@ -34,6 +34,7 @@ _CLEARANCE_NECKS = 1.35
 _TRIES = 60
 _KNOB = slice(16, -16, 2)  # The points of a side that make its tab, but for those of the shoulders.
 _VARIETY = 1.15
+_HEAD = 0.37  # Wider than a die's, since the kerf loosens every join.
 
 
 def classic_network(
@@ -82,7 +83,7 @@ def _shaped_grid(ground: Ground, count: int) -> tuple[int, int]:
         pieces = (filled > SMALL * len(samples) * cells / count / (rows[index] * cols[index])).sum()
         return float(abs(pieces / count - 1) + _SHAPED_STRETCH_COST * stretches[index] ** 2)
 
-    best = min(fair, key=cost)
+    best = min(fair.tolist(), key=cost)
     return int(rows[best]), int(cols[best])
 
 
@@ -107,7 +108,7 @@ def _style_for(side_mm: float, material: Material) -> Style:
     """Widen the tabs of small pieces to suit the material."""
     usual = Tab()
     widening = max(1.1 * material.min_neck_mm / side_mm - usual.neck, 0)
-    return Style(tab=replace(usual, neck=usual.neck + widening, head=usual.head + widening), variety=_VARIETY)
+    return Style(tab=replace(usual, neck=usual.neck + widening, head=_HEAD + widening), variety=_VARIETY)
 
 
 class _SidePicker:

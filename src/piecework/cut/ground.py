@@ -12,26 +12,28 @@ from piecework.core.arrays import Points
 from piecework.core.errors import InputError
 from piecework.core.limits import MAX_BOARD_MM
 from piecework.core.plane import as_xy
-from piecework.cut.network import GRID_MM, Marks, Network, from_edges, split_at_crossings
+from piecework.cut.network import GRID_MM, OVERSHOOT_MM, Marks, Network, from_edges, split_at_crossings
 from piecework.cut.shapes import (
     Region,
     as_lines,
     as_paths,
+    as_points,
     corner_and_size,
     deep_point,
     enclosed,
     long_side,
+    opening,
     polygons_of,
     rings_of,
     transformed,
 )
+from piecework.cut.thickness import thin_middles
 from piecework.cut.tidying import HAIR_MM, bridge_gaps
 from piecework.drawing.reading import read_artwork
-from piecework.drawing.reading.artwork import FLATNESS_MM
+from piecework.drawing.reading.artwork import FLATNESS_MM, lines_of
 
 SHAPES = ("rectangle", "circle")
 
-_OVERSHOOT_MM = 10 * GRID_MM  # Lines are clipped this far past a wall, so that rounding cannot part them from it.
 _LEAST_PART = 0.01  # A lesser part of an outline's area is a speck.
 
 
@@ -63,7 +65,7 @@ class Ground:
 
     def cut_by(self, lines: Sequence[Points], reach_mm: float = 0) -> Network:
         """Cut the free part by lines. One that stops within reach of a wall or another line is led on to it."""
-        room, geometries = self.free.buffer(_OVERSHOOT_MM, join_style="mitre"), as_lines(lines)
+        room, geometries = self.free.buffer(OVERSHOOT_MM, join_style="mitre"), as_lines(lines)
         shapely.prepare(room)
         crosses = ~shapely.contains(room, geometries)
         geometries[crosses] = shapely.intersection(geometries[crosses], room)
@@ -91,13 +93,24 @@ def make_board(board: str | Path, size_mm: tuple[float, float] | None) -> Region
     return shapely.Polygon((as_xy(turns) + 1) * (width_mm / 2, height_mm / 2))
 
 
+def blunted(board: Region, neck_mm: float) -> tuple[Region, list[str]]:
+    """Round off the points of an outline that are too fine to cut. Return what the maker should be told, too."""
+    thin = as_points(thin_middles(board, neck_mm))
+    if not len(thin):
+        return board, []
+    fine = polygons_of(board - opening(board, neck_mm / 2).buffer(OVERSHOOT_MM))
+    tips = [part for part in fine if shapely.intersects(part, thin).any() and len(polygons_of(board - part)) == 1]
+    notes = [f"Points of the outline too fine to cut were rounded off ({len(tips)})."] * bool(tips)
+    return polygons_of(board - shapely.union_all(shapely.buffer(tips, GRID_MM)))[0] if tips else board, notes
+
+
 def _drawn_board(path: Path, size_mm: tuple[float, float] | None) -> Region:
     """A closed line inside another is a hole, whatever its colour."""
-    lines = [line for figure in read_artwork(path).without_background().figures for line in figure.lines_mm]
+    lines = lines_of(read_artwork(path).without_background().figures)
     # An outline may be drawn as many strokes, as in most DXF files, or twice, as a fill and a stroke.
     edges = split_at_crossings(lines) if max(np.abs(line).max() for line in lines) < 1e9 else []
     edges = split_at_crossings([*edges, *bridge_gaps(edges, 10 * HAIR_MM)]) if edges else []
-    faces = polygons_of(shapely.polygonize(as_lines(edges)))
+    faces = polygons_of(shapely.polygonize(list(as_lines(edges))))
     solid = shapely.union_all([shapely.Polygon(face.exterior) for face in faces])
     inner = [face for face in faces if not face.exterior.intersects(solid.boundary)]
     parts = polygons_of(solid.difference(enclosed(as_paths([face.exterior for face in inner]))))

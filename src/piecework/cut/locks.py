@@ -50,7 +50,7 @@ def blocked_slides(edge: Points, overlap_mm: float) -> Bools:
 
 @kernel
 def _blocked_slides(edge: Points, overlap: float) -> Bools:
-    """Seen along a slide, an edge blocks it where it runs sideways in one sense, and the opposite slide in the other."""
+    """Where an edge runs sideways to a slide, it blocks either that slide or its opposite."""
     half = _DIRECTIONS // 2
     blocked = np.zeros(_DIRECTIONS, np.bool_)
     for direction in range(half):

@@ -15,7 +15,7 @@ from piecework.core.options import check_choice, check_seed
 from piecework.core.progress import Progress, silent
 from piecework.cut.faults import Fault, Standard
 from piecework.cut.grid import LEAST_SIDE_NECKS, classic_network
-from piecework.cut.ground import Ground, make_board
+from piecework.cut.ground import Ground, blunted, make_board
 from piecework.cut.growth.recipes import RECIPES
 from piecework.cut.materials import choose_material
 from piecework.cut.mending import mend
@@ -76,13 +76,14 @@ def make(
     )
 
     _check_room(outline, pieces, 0, style, growth, neck_mm)
-    ground, placed, notes = place_whimsies(outline, wishes, np.sqrt(outline.area / pieces), neck_mm, rng)
+    outline, notes = blunted(outline, neck_mm)
+    ground, placed, whimsy_notes = place_whimsies(outline, wishes, np.sqrt(outline.area / pieces), neck_mm, rng)
     _check_room(ground.free, pieces, len(wishes), style, growth, neck_mm)
     network, faults, drawing_notes = _best_attempt(ground, pieces, style, growth, standard, rng, progress)
     if len(network) != pieces:
         notes.append(f"{pieces} pieces of a fair shape do not fill this board, so it has {len(network)}.")
 
-    report = replace(report_on(network, faults, [*notes, *drawing_notes]), whimsies=tuple(placed))
+    report = replace(report_on(network, faults, [*notes, *whimsy_notes, *drawing_notes]), whimsies=tuple(placed))
     return write_design(network, report, outputs, standard.material.kerf_mm)
 
 
@@ -95,7 +96,7 @@ def _best_attempt(
     rng: np.random.Generator,
     progress: Progress,
 ) -> tuple[Network, list[Fault], list[str]]:
-    """Start afresh, a few times at most, if mending leaves faults that the last attempt did not have."""
+    """Start afresh, a few times at most, if mending leaves faults or the wrong count."""
     count, neck_mm = pieces - len(ground.whimsies), standard.material.min_neck_mm
     attempts: list[tuple[Network, list[Fault], list[str]]] = []
     for _ in range(_ATTEMPTS):
@@ -143,8 +144,8 @@ def _check_room(
         most, wanted_mm = int(free.area / least_mm**2), corner_and_size(free)[1] * least_mm / side_mm
         fewer = f"{most + whimsies} pieces, or " if most >= 2 else ""
         raise InputError(
-            f"{pieces} pieces would be {side_mm:.1f} mm across, and {growth or style} pieces with necks of {neck_mm:g} mm "
-            f"need {least_mm:g} mm. These would work: {fewer}a board of {np.ceil(wanted_mm.real):g}x"
+            f"{pieces} pieces would be {side_mm:.1f} mm across, and {growth or style} pieces with necks of "
+            f"{neck_mm:g} mm need {least_mm:g} mm. These would work: {fewer}a board of {np.ceil(wanted_mm.real):g}x"
             f"{np.ceil(wanted_mm.imag):g} mm, or necks of {np.floor(100 * neck_mm * side_mm / least_mm) / 100:g} mm."
         )
     if (finest_mm := _MOST_LINE_IN_SIDES[style] * side_mm * count / MAX_CUT_LENGTH_IN_NECKS) > neck_mm:

@@ -1,5 +1,7 @@
 """Mend a network's faults, each kind by its own means, round after round."""
 
+from functools import partial
+
 import numpy as np
 
 from piecework.core.progress import Progress
@@ -28,7 +30,7 @@ def mend(
         network = mend_sizes(_amputated(network, neck_mm) if number else network, standard, count)
         if number:
             network = add_tabs(network, standard.material, rng, everywhere=False)
-        network = relax(network, neck_mm, lambda done=number: progress(_STAGE, done, _MOST_ROUNDS))  # type: ignore[misc]
+        network = relax(network, neck_mm, partial(progress, _STAGE, number, _MOST_ROUNDS))
         results.append((network, find_faults(network, standard)))
         if not results[-1][1] or (number > 1 and results[-1][1] == results[-2][1]):
             break
@@ -57,7 +59,7 @@ def _amputated(network: Network, neck_mm: float) -> Network:
     chords = thin_chords(mesh, neck_mm, active=~network.is_whimsy)
     stumps = [
         mesh.points[[chords.starts[index], chords.ends[index]]]
-        for index in worst_chords(chords, mesh, APART_NECKS * neck_mm)
+        for index in worst_chords(chords, APART_NECKS * neck_mm)
         if chords.held_areas[index] < largest
     ]
     if not stumps:

@@ -12,12 +12,15 @@ import shapely
 
 from piecework.core.arrays import Bools, Floats, Ints, Points
 from piecework.core.plane import as_xy, cross, end_to_end
-from piecework.cut.shapes import Geometries, as_lines, as_paths, as_points
+from piecework.cut.shapes import Geometries, as_lines, as_one, as_paths, as_points
 
 OUTSIDE = -1
 
 GRID_MM = 0.001
 """Lines are rounded to this where they are cut at their crossings."""
+
+OVERSHOOT_MM = 10 * GRID_MM
+"""A line that must meet another is drawn this far past it, so that rounding cannot part them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +33,9 @@ class Marks:
 
 @dataclass(frozen=True)
 class Network:
-    edges: Sequence[Points]  # They meet only at their ends, and exactly.
+    edges: list[Points]  # They meet only at their ends, and exactly.
     owners: Ints  # (edges, 2): the piece of each half-edge, or OUTSIDE.
-    rings: Sequence[Sequence[Ints]]  # For each piece, the half-edges round it and round each of its holes.
+    rings: list[list[Ints]]  # For each piece, the half-edges round it and round each of its holes.
     marks: Marks
 
     def __len__(self) -> int:
@@ -72,7 +75,7 @@ class Network:
         return np.asarray(self.is_outer | self.is_whimsy[self.owners].any(axis=1))
 
     def edges_of(self, piece: int) -> Ints:
-        return np.concatenate(self.rings[piece]) // 2
+        return np.asarray(np.concatenate(self.rings[piece]) // 2)
 
     def reshaped(self, edges: Mapping[int, Points]) -> "Network":
         """Return the same graph, with some edges on other paths."""
@@ -99,7 +102,7 @@ def from_lines(lines: Sequence[Points], marks: Marks) -> Network:
     return from_edges(split_at_crossings(lines), marks)
 
 
-def from_edges(edges: Sequence[Points], marks: Marks) -> Network:
+def from_edges(edges: list[Points], marks: Marks) -> Network:
     """Read the pieces off a graph by walking round each once. Edges that part no two regions are dropped."""
     cycles = _cycles(edges)
     wedges = np.array([cross(edge[:-1], edge[1:]).sum() for edge in edges])
@@ -163,7 +166,7 @@ def _ring_points(edges: Sequence[Points], ring: Ints) -> Points:
 
 
 def _joined(edges: Sequence[Points]) -> list[Points]:
-    return as_paths(shapely.line_merge(shapely.multilinestrings(as_lines(edges)))) if edges else []
+    return as_paths(shapely.line_merge(as_one(edges))) if edges else []
 
 
 def _hold_any(polygons: Geometries, points: Points) -> Bools:

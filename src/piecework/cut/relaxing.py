@@ -63,7 +63,7 @@ def _with_neighbours(network: Network, pieces: Ints) -> Ints:
 def _pushed(network: Network, mesh: Mesh, thin: Ints, neck_mm: float) -> dict[int, Points]:
     """Take one round of small steps, moving the mesh's points. Return the new paths of the edges that moved."""
     before, active = mesh.points.copy(), np.isin(mesh.pieces, thin)
-    is_own = np.isin(network.owners, thin).any(axis=1)
+    is_own = np.asarray(np.isin(network.owners, thin).any(axis=1))
     links = np.vstack([np.column_stack([path[:-1], path[1:]]) for path in mesh.on_edges.values()])
     # Only junctions that the mesh holds whole may move.
     may_move = np.zeros(len(before), bool)

@@ -26,6 +26,10 @@ def as_lines(paths: Sequence[Points]) -> Geometries:
     return np.asarray(shapely.linestrings(as_xy(np.concatenate(paths)), indices=owners))
 
 
+def as_one(paths: Sequence[Points]) -> BaseGeometry:
+    return shapely.MultiLineString(list(as_lines(paths)))
+
+
 def as_paths(lines: Any) -> list[Points]:
     """Return the points of every line in a geometry, or in an array of them."""
     parts = shapely.get_parts(shapely.get_parts(lines))
@@ -94,5 +98,5 @@ def long_side(region: Region) -> float:
 
 def deep_point(region: Region) -> complex:
     """Return a point well inside a region, which stays inside when its outline moves a little."""
-    circle = shapely.maximum_inscribed_circle(region, long_side(region) / 50)
+    (circle,) = shapely.maximum_inscribed_circle([region], long_side(region) / 50)
     return complex(*circle.coords[0])

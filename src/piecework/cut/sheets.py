@@ -4,14 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import shapely
-
 from piecework.core.arrays import Points
 from piecework.core.errors import InputError
 from piecework.cut.faults import Fault
 from piecework.cut.network import Network
 from piecework.cut.routing import inner_strokes, outer_strokes
-from piecework.cut.shapes import as_lines, corner_and_size, rings_of, simplified
+from piecework.cut.shapes import as_one, corner_and_size, rings_of, simplified
 from piecework.drawing.colours import INK, PASTELS, RED, WHITE, Colour, welsh_powell
 from piecework.drawing.sheet import Layer, Shape, Sheet, Text, circle
 
@@ -71,7 +69,7 @@ def separate_sheet(network: Network, width_mm: float, pen: Pen, kerf_mm: float) 
 
 def preview_sheet(network: Network, faults: Sequence[Fault] = ()) -> Sheet:
     """Show the pieces in colours, on a page that just holds them, with the faults ringed and numbered from one."""
-    corner_mm, size_mm = corner_and_size(shapely.multilinestrings(as_lines(network.edges)))
+    corner_mm, size_mm = corner_and_size(as_one(network.edges))
     scale_mm = _long_side(size_mm)
     numbers = welsh_powell(len(network), network.owners[~network.is_outer].tolist(), len(PASTELS))
     colours = [

@@ -9,9 +9,9 @@ import shapely
 from piecework.core.arrays import Points
 from piecework.core.errors import InputError
 from piecework.core.plane import from_xy
-from piecework.cut.shapes import Region, as_lines, closing, enclosed, long_side, without_holes
+from piecework.cut.shapes import Region, as_lines, as_one, closing, enclosed, long_side, without_holes
 from piecework.drawing.reading import read_artwork
-from piecework.drawing.reading.artwork import Figure
+from piecework.drawing.reading.artwork import Figure, lines_of
 
 _SHIPPED = resources.files(__package__).joinpath("whimsy_shapes")
 _DRAWING_SUFFIXES = (".svg", ".svgz", ".dxf")
@@ -47,8 +47,8 @@ def read_silhouette(source: str | Path) -> Region:
 
 def _from_drawing(path: Path) -> Region:
     figures = read_artwork(path).without_background().figures
-    lines = as_lines([line for figure in figures for line in figure.lines_mm])
-    hairline = _HAIRLINE * long_side(shapely.multilinestrings(lines))
+    lines = as_one(lines_of(figures))
+    hairline = _HAIRLINE * long_side(lines)
     return shapely.union_all([part for figure in figures for part in _painted(figure, hairline)])
 
 

@@ -14,8 +14,8 @@ from piecework.cut.thickness import thin_chords
 # As shares of a typical piece's area.
 CRUMB = 0.1
 SMALL = 0.5
-LARGE = 1.8
-_BRIDGED = 1.5  # From this, two halves that hang on a thin bridge are two pieces.
+LARGE = 1.7
+_BRIDGED = 1.4  # From this, two halves that hang on a thin bridge are two pieces.
 
 _POINTS_FOR_A_SPLIT = 400
 _CHORDS_TRIED = 300
@@ -50,7 +50,7 @@ def absorb(network: Network, pieces: Bools, enough_area: float) -> Network:
     for piece in np.flatnonzero(pieces)[np.argsort(areas[pieces], kind="stable")]:
         own = groups[piece]
         shared: Counter[int] = Counter()
-        for number in (edge for member in np.flatnonzero(groups == own) for edge in network.edges_of(member)):
+        for number in (edge for member in np.flatnonzero(groups == own).tolist() for edge in network.edges_of(member)):
             for other in groups[network.owners[number]] if free[number] else ():
                 shared[other] += network.lengths[number] * (other != own)
         if areas[own] >= enough_area or not +shared:

@@ -8,10 +8,13 @@ thicker the chord must be. Running sums give that length, and the part's area, i
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 
 from piecework.core.arrays import Bools, Floats, Ints, Points
 from piecework.core.jit import kernel
-from piecework.cut.mesh import Mesh
+from piecework.cut.mesh import Mesh, mesh_of
+from piecework.cut.network import Marks, from_edges
+from piecework.cut.shapes import Region, deep_point, polygons_of, rings_of
 
 # Lengths of outline round the held part, in necks.
 _NEIGHBOURHOOD = 2.3
@@ -29,6 +32,7 @@ class ThinChords:
     pieces: Ints
     starts: Ints  # Indices of the mesh's points.
     ends: Ints
+    middles_mm: Points
     widths_mm: Floats
     needed_mm: Floats
     held_areas: Floats  # Of the smaller part. Half the piece, for a chord between two of its rings.
@@ -46,15 +50,23 @@ def thin_chords(mesh: Mesh, neck_mm: float, caution: float = 1.0, active: Bools 
         pieces=mesh.pieces_at(stops),
         starts=starts,
         ends=ends,
+        middles_mm=(mesh.points[starts] + mesh.points[ends]) / 2,
         widths_mm=np.abs(mesh.points[starts] - mesh.points[ends]),
         needed_mm=needed_mm[stops],
         held_areas=held_areas[stops],
     )
 
 
-def worst_chords(chords: ThinChords, mesh: Mesh, apart_mm: float) -> list[int]:
+def thin_middles(region: Region, neck_mm: float) -> Points:
+    """Return the middles of the thin chords of one shape."""
+    holes = [deep_point(shapely.Polygon(ring)) for ring in polygons_of(region)[0].interiors]
+    mesh = mesh_of(from_edges(rings_of(region), Marks(holes=np.array(holes, complex))), neck_mm)
+    return thin_chords(mesh, neck_mm).middles_mm
+
+
+def worst_chords(chords: ThinChords, apart_mm: float) -> list[int]:
     """Return one chord for each thin place: the worst, and then the worst that is not near one of the same piece."""
-    middles, worst = (mesh.points[chords.starts] + mesh.points[chords.ends]) / 2, []
+    middles, worst = chords.middles_mm, []
     for piece in np.unique(chords.pieces):
         left = np.flatnonzero(chords.pieces == piece)
         left = left[np.argsort(chords.widths_mm[left] / chords.needed_mm[left], kind="stable")]

@@ -6,9 +6,9 @@ import numpy as np
 import shapely
 
 from piecework.core.arrays import Bools, Floats, Ints, Points
-from piecework.core.plane import arc_lengths, as_xy, from_xy, length, subdivide
+from piecework.core.plane import arc_lengths, as_xy, from_xy, length, subdivide, unit
 from piecework.cut.faults import Fault, FaultKind, fault_at
-from piecework.cut.network import Marks, Network, from_edges, half_edge, junctions, split_at_crossings
+from piecework.cut.network import OVERSHOOT_MM, Marks, Network, from_edges, half_edge, junctions, split_at_crossings
 from piecework.cut.shapes import Geometries, as_lines, as_points
 from piecework.cut.sizes import absorb
 
@@ -47,18 +47,19 @@ def bridge_gaps(edges: Sequence[Points], widest_mm: float) -> list[Points]:
         return []
     segments, owners, arcs = _segments(edges)
     tree, bridges = shapely.STRtree(segments), []
-    for half in loose:
+    for half in loose.tolist():
         path = half_edge(edges, half)
         end, own_mm = as_points(path[:1])[0], length(path)
         near = tree.query(end, predicate="dwithin", distance=min(widest_mm, own_mm / _LEAST_REACH))
         gaps_mm = shapely.distance(end, segments[near])
         way_round_mm = np.where(half % 2, own_mm - arcs[near, 1], arcs[near, 0])
-        is_other = (owners[near] != half // 2) | (way_round_mm > _LEAST_REACH * gaps_mm)
+        is_other = (owners[near] != half // 2) | (way_round_mm > _LEAST_REACH * gaps_mm + HAIR_MM)
         if is_other.any():
             nearest = segments[near[is_other][gaps_mm[is_other].argmin()]]
             bridges.append(from_xy(shapely.get_coordinates(shapely.shortest_line(end, nearest))))
     # The two ends of a break find each other.
-    return list({tuple(np.sort(bridge)): bridge for bridge in bridges}.values())
+    distinct = {tuple(np.sort(bridge)): bridge for bridge in bridges}.values()
+    return [np.append(bridge, bridge[1] + OVERSHOOT_MM * unit(np.diff(bridge))) for bridge in distinct]
 
 
 def _drawn_once(lines: Sequence[Points], step_mm: float) -> tuple[list[Points], list[Points]]:

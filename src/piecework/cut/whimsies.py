@@ -10,8 +10,6 @@ import shapely
 
 from piecework.core.errors import InputError
 from piecework.cut.ground import Ground
-from piecework.cut.mesh import mesh_of
-from piecework.cut.network import Marks, from_edges
 from piecework.cut.shapes import (
     Region,
     as_points,
@@ -20,12 +18,11 @@ from piecework.cut.shapes import (
     long_side,
     opening,
     polygons_of,
-    rings_of,
     transformed,
     without_holes,
 )
 from piecework.cut.silhouettes import read_silhouette
-from piecework.cut.thickness import thin_chords
+from piecework.cut.thickness import thin_middles
 
 # In necks.
 _SLOT = 1.2  # Anything narrower is closed.
@@ -97,11 +94,8 @@ def cuttable(silhouette: Region, neck_mm: float) -> tuple[Region, list[str]]:
     shape = _without_slots(joined, neck_mm)
     slots, limbs = shape.difference(joined), []
     for _ in range(_THICKENING_PASSES):
-        mesh = mesh_of(from_edges(rings_of(shape), Marks()), neck_mm)
-        chords = thin_chords(mesh, neck_mm * (1 + _LIMB) / 2)
-        if not len(chords.starts):
+        if not len(middles := thin_middles(shape, neck_mm * (1 + _LIMB) / 2)):
             break
-        middles = (mesh.points[chords.starts] + mesh.points[chords.ends]) / 2
         limbs.append(shapely.union_all(shapely.buffer(as_points(middles), _LIMB * neck_mm / 2, quad_segs=12)))
         shape = _without_slots(shape.union(limbs[-1]), neck_mm)
     shape = polygons_of(opening(shape, _TIP * neck_mm))[0]

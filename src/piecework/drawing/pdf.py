@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from reportlab.lib.units import mm
 from reportlab.lib.utils import ImageReader
-from reportlab.pdfgen.canvas import FILL_EVEN_ODD, Canvas
+from reportlab.pdfgen.canvas import Canvas
 
 from piecework.drawing.colours import as_hex
 from piecework.drawing.sheet import Backdrop, Shape, Sheet, Text, is_closed
 
-_ROUND_JOIN = 1
+_ROUND_JOIN, _EVEN_ODD = 1, 0
 _PRINT_QUALITY = 97
 
 
@@ -58,4 +58,4 @@ def _draw_shape(canvas: Canvas, shape: Shape, height_mm: float) -> None:
     if shape.fill:
         canvas.setFillColor(as_hex(shape.fill))
     if shape.lines:
-        canvas.drawPath(path, stroke=bool(shape.stroke), fill=bool(shape.fill), fillMode=FILL_EVEN_ODD)
+        canvas.drawPath(path, stroke=bool(shape.stroke), fill=bool(shape.fill), fillMode=_EVEN_ODD)

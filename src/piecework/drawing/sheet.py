@@ -86,7 +86,7 @@ def circle(centre_mm: complex, radius_mm: float, corners: int = 48) -> Points:
 def side_by_side(left: Sheet, right: Sheet, captions: tuple[str, str]) -> Sheet:
     text_mm = max(left.size_mm.real, left.size_mm.imag) / 30
     shifts_mm = (2j * text_mm, left.size_mm.real + 2j * text_mm)
-    layers = []
+    layers: list[Layer] = []
     for sheet, shift_mm, caption in zip((left, right), shifts_mm, captions, strict=True):
         heading = Layer("caption", [Text(caption, complex(sheet.size_mm.real / 2, -text_mm / 2), text_mm)])
         layers += [

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from piecework.core.arrays import Floats, Points
+from piecework.core.arrays import Points
 from piecework.core.plane import area, as_xy
 from piecework.drawing.colours import Colour
 
@@ -43,19 +43,20 @@ class Artwork:
 
     def without_background(self) -> "Artwork":
         """Leave out what is not painted, and a filled rectangle that lies behind all else."""
-        first, *others = figures = [each for each in self.figures if each.fill or each.stroke] or self.figures
-        if others and first.fill and not first.stroke and len(first.lines_mm) == 1:
-            corners, rest = (
-                as_xy(first.lines_mm[0]),
-                as_xy(np.concatenate([np.concatenate(each.lines_mm) for each in others])),
-            )
-            is_rectangle = abs(area(first.lines_mm[0])) > _NEARLY_ALL * np.ptp(corners, axis=0).prod()
-            is_behind = (corners.min(axis=0) <= rest.min(axis=0)).all() and (
-                corners.max(axis=0) >= rest.max(axis=0)
-            ).all()
-            if is_rectangle and is_behind and (min(first.fill) >= _PAPER or self._is_page(corners)):
-                figures = others
-        return replace(self, figures=figures)
+        figures = [each for each in self.figures if each.fill or each.stroke] or self.figures
+        has_background = len(figures) > 1 and self._is_background(figures[0], figures[1:])
+        return replace(self, figures=figures[has_background:])
 
-    def _is_page(self, corners: Floats) -> bool:
-        return bool(np.ptp(corners, axis=0).prod() > _NEARLY_ALL * self.page_mm.real * self.page_mm.imag)
+    def _is_background(self, figure: Figure, others: list[Figure]) -> bool:
+        if not figure.fill or figure.stroke or len(figure.lines_mm) != 1:
+            return False
+        corners, points = as_xy(figure.lines_mm[0]), as_xy(np.concatenate(lines_of(others)))
+        low, high = corners.min(axis=0), corners.max(axis=0)
+        is_rectangle = abs(area(figure.lines_mm[0])) > _NEARLY_ALL * (high - low).prod()
+        is_page = (high - low).prod() > _NEARLY_ALL * self.page_mm.real * self.page_mm.imag
+        holds_all = ((low <= points) & (points <= high)).all()
+        return bool(is_rectangle and holds_all and (is_page or min(figure.fill) >= _PAPER))
+
+
+def lines_of(figures: list[Figure]) -> list[Points]:
+    return [line for figure in figures for line in figure.lines_mm]

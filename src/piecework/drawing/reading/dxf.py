@@ -11,6 +11,7 @@ from ezdxf import recover, units
 from ezdxf.document import Drawing
 from ezdxf.entities.dxfentity import DXFEntity
 from ezdxf.entities.insert import Insert
+from ezdxf.enums import InsertUnits
 from ezdxf.lldxf.const import DXFError
 from ezdxf.lldxf.tagger import binary_tags_loader
 from ezdxf.path.converter import make_path
@@ -36,7 +37,9 @@ def read_dxf(content: bytes, path: Path) -> Artwork:
         document = Drawing.load(binary_tags_loader(content)) if is_binary else recover.read(io.BytesIO(content))[0]
         if b"EOF" not in content[-100:]:
             raise ValueError("no end")
-        mm_per_unit = units.conversion_factor(document.units, units.MM) if document.units else 1.0
+        mm_per_unit = (
+            units.conversion_factor(InsertUnits(document.units), InsertUnits.Millimeters) if document.units else 1.0
+        )
         drawn = [(_flatten(entity, mm_per_unit), layer) for entity, layer in _visible_entities(document, path)]
         limits = document.modelspace().dxf.limmax
     except _LIBRARY_ERRORS as error:
@@ -61,7 +64,7 @@ def read_dxf(content: bytes, path: Path) -> Artwork:
 
 def _visible_entities(document: Drawing, path: Path) -> Iterator[tuple[DXFEntity, str]]:
     hidden = {layer.dxf.name.lower() for layer in document.layers if layer.is_off() or layer.is_frozen()}
-    pending: list[tuple[DXFEntity, str, int]] = [(entity, "0", 0) for entity in document.modelspace()][::-1]
+    pending: list[tuple[DXFEntity, str, int]] = [(entity, "0", 0) for entity in reversed(list(document.modelspace()))]
     count = len(pending)
     while pending:
         entity, outer_layer, depth = pending.pop()

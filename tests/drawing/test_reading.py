@@ -1,0 +1,117 @@
+import gzip
+
+import ezdxf
+import numpy as np
+import pytest
+
+from piecework import InputError
+from piecework.core.lengths import parse_length_mm, parse_size_mm
+from piecework.drawing.reading import read_artwork
+from piecework.drawing.sheet import Layer, Sheet, Text
+from piecework.drawing.svg import svg_of
+
+PAGE = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
+IN_MM = f'{PAGE} width="100mm" height="100mm" viewBox="0 0 100 100"'
+BOX = '<rect x="10" y="20" width="30" height="40"/>'
+
+
+def bounds(path):
+    points = np.concatenate([line for figure in read_artwork(path).figures for line in figure.lines_mm])
+    return points.real.min(), points.imag.min(), points.real.max(), points.imag.max()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"<svg {IN_MM}>{BOX}</svg>",
+        f'\n<?xml version="1.0"?><svg {PAGE} width="10cm" height="10cm" viewBox="0,0,100,100">{BOX}</svg>',
+        f'<svg {PAGE} width="283.4646pt" height="283.4646pt" viewBox="0 0 100 100">{BOX}</svg>',
+        f'<svg width="377.953" height="377.953"><g transform="scale(3.77953)">{BOX}</g></svg>',
+        f'<!DOCTYPE svg [<!ENTITY w "30">]><svg {IN_MM}>{BOX.replace("30", "&w;")}</svg>',
+        f"<svg {IN_MM}><switch><foreignObject/><g>{BOX}</g></switch></svg>",
+        f'<svg {IN_MM}><defs><rect id="a" width="30" height="40"/></defs><use xlink:href="#a" x="10" y="20"/></svg>',
+        f'<svg {IN_MM}><symbol id="a"><rect width="30" height="40"/></symbol><use href="#a" x="10" y="20"/></svg>',
+        f'<svg {IN_MM}><g style="display:none"><circle r="99"/></g><clipPath><circle r="99"/></clipPath>{BOX}</svg>',
+        f'<svg {IN_MM}><style>.a{{display:none;}}</style><circle class="a" r="99"/>{BOX}</svg>',
+        f'<svg {IN_MM}><ellipse rx="20" ry="15" transform="translate(25 40) rotate(90)"/></svg>',
+        f'<svg {IN_MM}><path d="m10 40a15 20 0 1130 0a15 20 0 11-30 0z"/></svg>',
+    ],
+)
+def test_svg_as_programs_save_it(tmp_path, text):
+    (tmp_path / "a.svg").write_text(text)
+    assert bounds(tmp_path / "a.svg") == pytest.approx((10, 20, 40, 60), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        lambda text: text.encode("utf-16"),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: gzip.compress(text.encode()),
+    ],
+)
+def test_svg_in_any_packing(tmp_path, pack):
+    (tmp_path / "a.svg").write_bytes(pack(f"<svg {IN_MM}>{BOX}</svg>"))
+    assert bounds(tmp_path / "a.svg") == pytest.approx((10, 20, 40, 60), abs=0.001)
+
+
+@pytest.mark.parametrize(("version", "form"), [("R2000", "asc"), ("R2018", "asc"), ("R2018", "bin")])
+def test_dxf_in_inches_with_blocks_arcs_and_a_hidden_layer(tmp_path, version, form):
+    document = ezdxf.new(version, units=ezdxf.units.IN)
+    document.blocks.new("knob").add_arc((0, 0), 0.5, 0, 180)
+    document.layers.add("guides").off()
+    space = document.modelspace()
+    space.add_blockref("knob", (1, 1), {"xscale": 2, "yscale": 2})
+    space.add_line((0, 1), (2, 1))
+    space.add_circle((0, 0), 50, {"layer": "guides"})
+    document.saveas(tmp_path / "a.dxf", fmt=form)
+    assert bounds(tmp_path / "a.dxf") == pytest.approx((0, 0, 50.8, 25.4), abs=0.01)
+
+
+USES = "".join(f'<g id="g{n + 1}">' + f'<use href="#g{n}"/>' * 9 + "</g>" for n in range(12))
+ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 9}">' for n in range(12))
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("", "is empty"),
+        ("hello", "neither SVG nor DXF"),
+        ("<html/>", "not SVG"),
+        (f"<svg {IN_MM}>{BOX}", "cut short"),
+        (f"<svg {IN_MM}><text>A</text></svg>", "no visible lines"),
+        (f'<svg {IN_MM}><path d="M0 0L5 5C1"/></svg>', "cannot be read"),
+        (f'<svg {IN_MM} data-piecework-2-holes="">{BOX}</svg>', "newer piecework"),
+        (f'<svg {IN_MM}><g id="a"><use href="#a"/></g></svg>', "limit"),
+        (f'<svg {IN_MM}><rect id="g0"/>{USES}</svg>', "limit"),
+        (f'<!DOCTYPE svg [<!ENTITY e0 "ha">{ENTITIES}]><svg>&e12;</svg>', "damaged"),
+        ("0\nSECTION\n2\nENTITIES\n0\nLINE\n10\n", "cut short"),
+    ],
+    ids=lambda text: text[-30:],
+)
+def test_bad_drawings_are_refused(tmp_path, text, complaint):
+    (tmp_path / "a.svg").write_text(text)
+    with pytest.raises(InputError, match=complaint):
+        read_artwork(tmp_path / "a.svg")
+
+
+def test_text_stays_text():
+    assert b"&lt;script&gt;" in svg_of(Sheet(9 + 9j, [Layer("a", [Text("<script>", 0, 1)])]))
+
+
+@pytest.mark.parametrize(
+    ("text", "mm"), [("2", 2), ("2.5mm", 2.5), ("0,5 cm", 5), ('1/8"', 3.175), ("1 1/2 in", 38.1), (".1IN", 2.54)]
+)
+def test_lengths(text, mm):
+    assert parse_length_mm(text) == pytest.approx(mm)
+
+
+@pytest.mark.parametrize("text", ["400x300mm", "40 X 30 cm", "40cm*300mm", "400\N{MULTIPLICATION SIGN}300"])
+def test_sizes(text):
+    assert parse_size_mm(text) == (400, 300)
+
+
+@pytest.mark.parametrize("text", ["", "x", "1,000mm", "2 ft", "-3", "1/0", "1x2x3"])
+def test_what_is_no_size_is_refused(text):
+    with pytest.raises(InputError):
+        parse_size_mm(text)
