@@ -1,25 +1,19 @@
 """Train the segmenter and export it. Usage: train_segmenter.py SCENES.npy WEIGHTS.onnx"""
 
 import argparse
-import copy
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
+from learning import Learner, save
 from torch import Tensor, nn
 from torch.nn import functional
-from unet import INPUT_PLANES, UNet
+from unet import UNet
 
 from piecework.jigsaw.contrast import estimate_ground, network_input
 from piecework.simulate.raster import clouds
 
-MATRIX_RATE = 0.012
-OTHER_RATE = 0.004
-WEIGHT_DECAY = 0.02
-MOMENTUM = 0.93
-WARM_UP_STEPS = 100
-COOLING_SHARE = 0.9
 EDGE_WEIGHT = 4.0
 LOSS_FLOOR = 0.02
 FIRST_LOOK_SHARE = 0.2
@@ -68,21 +62,6 @@ def loss_of(log_odds: Tensor, masks: Tensor) -> Tensor:
     return (by_pixel.mean(dim=(1, 2, 3)) + LOSS_FLOOR).sqrt().mean()
 
 
-@torch.no_grad()
-def muon_step(weight: Tensor, velocity: Tensor, rate: float) -> None:
-    """Step along the orthogonalised momentum: Jordan's Muon, whose iteration and coefficients these are.
-
-    PyTorch's own takes no convolution kernels, and works in a number format that is slow on a CPU.
-    """
-    velocity.lerp_(weight.grad, 1 - MOMENTUM)
-    step = weight.grad.lerp(velocity, MOMENTUM).flatten(1)
-    step = step / (step.norm() + 1e-9)
-    for _ in range(5):
-        gram = step @ step.T
-        step = 3.4445 * step + (-4.775 * gram + 2.0315 * gram @ gram) @ step
-    weight.mul_(1 - rate * WEIGHT_DECAY).sub_(step.view(weight.shape), alpha=rate)
-
-
 def settle_normalisation(network: UNet, scenes: np.ndarray, rng: np.random.Generator) -> None:
     """Measure the batch statistics on many scenes, and fix them."""
     for layer in network.modules():
@@ -95,45 +74,27 @@ def settle_normalisation(network: UNet, scenes: np.ndarray, rng: np.random.Gener
     network.eval()
 
 
-def export(network: UNet, path: Path) -> None:
-    example = torch.zeros(1, INPUT_PLANES, CROP_PX, CROP_PX)
-    free_axes = {"planes": {2: "height", 3: "width"}}
-    model = copy.deepcopy(network).eval()
-    torch.onnx.export(model, example, path, dynamo=False, input_names=["planes"], dynamic_axes=free_axes)
-
-
 def train(scenes: np.ndarray, steps: int, path: Path, start: Path | None) -> None:
     torch.manual_seed(0)
     rng = np.random.default_rng(0)
     network = UNet().to(memory_format=torch.channels_last)
     if start:
         network.load_state_dict(torch.load(start))
-    kernels = [weight for name, weight in network.named_parameters() if weight.ndim == 4 and "head" not in name]
-    velocities = {weight: torch.zeros_like(weight) for weight in kernels}
-    adam = torch.optim.Adam([weight for weight in network.parameters() if weight not in velocities])
+    learner = Learner(network, steps)
     losses = []
     for step in range(1, steps + 1):
         if network.training and step > (1 - WHOLE_SCENE_SHARE) * steps:
             settle_normalisation(network, scenes, rng)
         shape = (CROPS_PER_STEP, CROP_PX) if network.training else (SCENES_PER_STEP, scenes.shape[1])
         inputs, masks = batch(scenes, *shape, rng)
-        network.zero_grad()
         loss = loss_of(network(inputs), masks)
-        loss.backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 1)
-
-        pace = min(step / WARM_UP_STEPS, 1, (1 - step / steps) / COOLING_SHARE)
-        pace *= 1 if network.training else 0.4  # Nothing absorbs a large step once the statistics are fixed.
-        adam.param_groups[0]["lr"] = OTHER_RATE * pace
-        adam.step()
-        for weight, velocity in velocities.items():
-            muon_step(weight, velocity, MATRIX_RATE * pace)
+        # Nothing absorbs a large step once the statistics are fixed.
+        learner.learn(loss, step, pace=1 if network.training else 0.4)
 
         losses.append(loss.item())
         if step % REPORT_STEPS == 0 or step == steps:
             print(f"step {step}: loss {np.mean(losses[-REPORT_STEPS:]):.4f}", flush=True)
-            torch.save(network.state_dict(), path.with_suffix(".pt"))
-            export(network, path)
+            save(network, inputs[:1], {2: "height", 3: "width"}, path)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""The segmenter's architecture: a narrow U-Net (Ronneberger, Fischer and Brox, 2015) at half resolution."""
+"""A narrow U-Net (Ronneberger, Fischer and Brox, 2015) at half resolution."""
 
 from itertools import pairwise
 
@@ -11,33 +11,37 @@ BLOCKS_DOWN = (1, 1, 2, 2, 2)
 BLOCKS_UP = (1, 1, 2, 2)
 
 
-def _convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Module:
+def convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Module:
     layer = nn.Conv2d(inputs, outputs, size, stride, padding=1, bias=False)
     return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-class _Residual(nn.Module):
+class Residual(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.change = _convolution(width, width)
+        self.change = convolution(width, width)
 
     def forward(self, planes: Tensor) -> Tensor:
         return planes + self.change(planes)
 
 
 def _blocks(width: int, count: int) -> nn.Module:
-    return nn.Sequential(*(_Residual(width) for _ in range(count)))
+    return nn.Sequential(*(Residual(width) for _ in range(count)))
 
 
 class UNet(nn.Module):
-    def __init__(self) -> None:
+    """By default, the segmenter."""
+
+    def __init__(
+        self, inputs=INPUT_PLANES, outputs=OUTPUT_PLANES, widths=WIDTHS, down=BLOCKS_DOWN, up=BLOCKS_UP
+    ) -> None:
         super().__init__()
-        halvings = [_convolution(INPUT_PLANES, WIDTHS[0], size=4, stride=2)]
-        halvings += [_convolution(fine, coarse, stride=2) for fine, coarse in pairwise(WIDTHS)]
-        self.down = nn.ModuleList(map(nn.Sequential, halvings, map(_blocks, WIDTHS, BLOCKS_DOWN)))
-        self.narrow = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in pairwise(WIDTHS))
-        self.up = nn.ModuleList(map(_blocks, WIDTHS, BLOCKS_UP))
-        self.head = nn.Conv2d(WIDTHS[0], OUTPUT_PLANES, 3, padding=1)
+        halvings = [convolution(inputs, widths[0], size=4, stride=2)]
+        halvings += [convolution(fine, coarse, stride=2) for fine, coarse in pairwise(widths)]
+        self.down = nn.ModuleList(map(nn.Sequential, halvings, map(_blocks, widths, down)))
+        self.narrow = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in pairwise(widths))
+        self.up = nn.ModuleList(map(_blocks, widths, up))
+        self.head = nn.Conv2d(widths[0], outputs, 3, padding=1)
 
     def forward(self, planes: Tensor) -> Tensor:
         levels = []

@@ -3,14 +3,13 @@
 It has learnt from simulated photos alone: see `training/`.
 """
 
-import threading
-from importlib import resources
 from itertools import pairwise
 
 import cv2
 import numpy as np
 
 from piecework.core.arrays import Floats, Pixels
+from piecework.core.networks import run_network
 from piecework.jigsaw.contrast import estimate_ground, network_input
 
 BEST_SIDE_PX = 68
@@ -19,8 +18,6 @@ BEST_SIDE_PX = 68
 _STRIDE_PX = 32  # The network halves a picture five times.
 _TILE_PX = 1280  # Bounds the memory taken.
 _TILE_OVERLAP_PX = 96
-
-_per_thread = threading.local()
 
 
 def segment(picture: Pixels, rough_faces: Floats | None = None) -> Floats:
@@ -52,17 +49,7 @@ def _segment_tile(picture: Pixels, ground: Floats) -> Floats:
     height, width = picture.shape[:2]
     padding = (0, -height % _STRIDE_PX, 0, -width % _STRIDE_PX)
     padded, ground = (cv2.copyMakeBorder(layer, *padding, cv2.BORDER_REPLICATE) for layer in (picture, ground))
-    network = _network()
-    network.setInput(network_input(padded, ground)[None])
+    answers = run_network(__package__, "segmenter.onnx", network_input(padded, ground)[None])
     # The network works at half size, and answers for the four pixels of each cell in separate planes.
-    cells = network.forward().reshape(2, 2, 2, padded.shape[0] // 2, padded.shape[1] // 2)
+    cells = answers.reshape(2, 2, 2, padded.shape[0] // 2, padded.shape[1] // 2)
     return cells.transpose(0, 3, 1, 4, 2).reshape(2, *padded.shape[:2])[:, :height, :width]
-
-
-def _network() -> cv2.dnn.Net:
-    """Return this thread's copy: a network holds its input, so threads cannot share one."""
-    if not hasattr(_per_thread, "network"):
-        weights = resources.files(__package__).joinpath("segmenter.onnx").read_bytes()
-        _per_thread.network = cv2.dnn.readNetFromONNX(np.frombuffer(weights, np.uint8))
-    network: cv2.dnn.Net = _per_thread.network
-    return network

@@ -1,0 +1,57 @@
+"""What the two networks are shown, and what they answer. `training/` shares these."""
+
+import cv2
+import numpy as np
+
+from piecework.core.arrays import Floats, Pixels
+
+CELL_RANGE_PX = (14, 48)
+"""The sizes of cell that the finder knows."""
+
+FINDER_STRIDE_PX = 4
+
+CROP_PX = 32
+CROP_CELLS = 1.12
+"""The side of a crop, as a share of its cell's."""
+
+SYMBOLS = ("", *"123456789", *"ABCDEFG", *map(str, range(10, 17)), "0")
+"""The reader gives log-odds for each, and then the three answers below."""
+
+HANDWRITTEN, UPRIGHT, HEIGHT = range(len(SYMBOLS), len(SYMBOLS) + 3)
+
+_SURROUND_PX = 10
+_NOISE = 2.5  # In grey levels.
+_INKED_PERCENTILE = 88
+
+
+def finder_input(pixels: Pixels) -> Floats:
+    """Return planes with the local mean and contrast taken out, so that faint and dim grids look like any other."""
+    levels = pixels.astype(np.float32)
+    detail = levels - _surround(levels)
+    contrast = np.sqrt(_surround((detail * detail) @ np.full(3, 1 / 3, np.float32))) + _NOISE
+    return np.ascontiguousarray((detail / contrast[..., None]).transpose(2, 0, 1))
+
+
+def ink_contrast(crops: Pixels) -> float:
+    """Return the contrast of a typical digit among the crops of one grid."""
+    return float(np.percentile(_contrasts(crops), _INKED_PERCENTILE))
+
+
+def reader_input(crops: Pixels, typical_contrast: float | Floats) -> Floats:
+    """Faint ink is strengthened, but only halfway: what shows through from the back of a page is faint too."""
+    scales = np.sqrt((_contrasts(crops) + _NOISE) * (typical_contrast + _NOISE))
+    detail = crops - _middles(crops).mean(axis=(1, 2), keepdims=True, dtype=np.float32)
+    return np.ascontiguousarray(np.clip(detail / scales[:, None, None, None], -6, 6).transpose(0, 3, 1, 2), np.float32)
+
+
+def _middles(crops: Pixels) -> Pixels:
+    rim = crops.shape[1] // 5
+    return crops[:, rim:-rim, rim:-rim]
+
+
+def _contrasts(crops: Pixels) -> Floats:
+    return np.asarray(np.sqrt(_middles(crops).var(axis=(1, 2), dtype=np.float32).mean(axis=1)))
+
+
+def _surround(levels: Floats) -> Floats:
+    return cv2.blur(cv2.blur(levels, (2 * _SURROUND_PX + 1,) * 2), (2 * _SURROUND_PX + 1,) * 2)
