@@ -8,5 +8,7 @@ TileStrategy = Literal["merge", "paikin-tal", "best-buddy", "mixed-bag"]
 CutStyle = Literal["classic", "organic"]
 Growth = Literal["lobes", "knobbly", "branching"]
 MaterialName = Literal["plywood-3", "plywood-6", "mdf-3", "mdf-6", "acrylic-3", "acrylic-6", "card"]
+SudokuKind = Literal["classic", "diagonal", "jigsaw"]
+Grade = Literal["easy", "medium", "hard", "expert"]
 
 DEFAULT_TIME_LIMIT_S = 60.0

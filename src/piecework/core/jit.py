@@ -37,3 +37,8 @@ def on_first_compile(announce: Callable[[], None]) -> Iterator[None]:
 
     with event.install_listener("numba:compile", Listener()):
         yield
+
+
+def inlined(function: _Function) -> _Function:
+    """Compile a part of a kernel that must melt into its caller, as in a loop that is to be vectorised."""
+    return cast(_Function, numba.njit(forceinline=True, error_model="numpy", _nrt=False)(function))

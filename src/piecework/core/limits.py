@@ -31,3 +31,9 @@ MAX_CLASSIC_PIECES = 5_000
 
 MAX_ORGANIC_PIECES = 2_000
 """Growth takes about 2 MB a piece."""
+
+MAX_LINE_CHARACTERS = 1_000_000
+"""In a text file. Files of sudokus are streamed, and may have any number of lines."""
+
+MAX_SEARCH_BYTES = 1_000_000_000
+"""For the tables of one exhaustive search."""

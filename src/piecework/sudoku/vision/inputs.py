@@ -28,7 +28,7 @@ def finder_input(pixels: Pixels) -> Floats:
     """Return planes with the local mean and contrast taken out, so that faint and dim grids look like any other."""
     levels = pixels.astype(np.float32)
     detail = levels - _surround(levels)
-    contrast = np.sqrt(_surround((detail * detail) @ np.full(3, 1 / 3, np.float32))) + _NOISE
+    contrast = np.sqrt(_surround((detail * detail) @ np.full(3, 1 / 3, np.float32)) + _NOISE**2)
     return np.ascontiguousarray((detail / contrast[..., None]).transpose(2, 0, 1))
 
 

@@ -1,0 +1,28 @@
+"""The processor's bit counts, for kernels. Each takes an integer of any width."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from numba import types
+from numba.extending import intrinsic
+
+
+@intrinsic
+def _bit_count(_context: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return context.cast(builder, builder.ctpop(arguments[0]), word, types.int64)
+
+    return types.int64(word), emit
+
+
+@intrinsic
+def _lowest_bit(_context: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return context.cast(builder, builder.cttz(arguments[0], context.get_constant(types.boolean, False)), word, types.int64)
+
+    return types.int64(word), emit
+
+
+bit_count = cast(Callable[[Any], int], _bit_count)
+lowest_bit = cast(Callable[[Any], int], _lowest_bit)
+"""The index of the lowest bit that is set, or the width of a word that is zero."""

@@ -1,0 +1,1 @@
+"""Exhaustive search in resumable units, and exact cover by it."""

@@ -1,0 +1,131 @@
+"""Make puzzles: fill a grid, and then empty cells for as long as it stays within its grade."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import get_args
+
+import numpy as np
+from scipy import ndimage
+
+from piecework.core.arrays import Ints
+from piecework.core.choices import Grade, SudokuKind
+from piecework.core.errors import InputError
+from piecework.core.options import check_choice, check_seed
+from piecework.core.progress import Progress, silent
+from piecework.cover.exact import CoverTree
+from piecework.cover.units import Unit
+from piecework.sudoku.puzzle import SIZES, Puzzle, box_shape, named_regions
+from piecework.sudoku.solving import cover_of
+from piecework.sudoku.techniques import GRADES, grade_of
+
+_STAGE = "Making"
+_MOST_PUZZLES = 10_000
+_MOST_ATTEMPTS = 400
+_PROOF_EFFORT_US = 20_000
+_EASY_GIVENS = 0.4  # As a share of the cells.
+_SWAPS_PER_CELL = 12
+
+
+def make(
+    count: int = 1,
+    *,
+    size: int = 9,
+    kind: SudokuKind = "classic",
+    grade: Grade = "medium",
+    seed: int = 0,
+    progress: Progress = silent,
+) -> list[Puzzle]:
+    """Return puzzles that have one solution, and need a technique of that grade but none harder."""
+    check_choice("kind", kind, get_args(SudokuKind))
+    check_choice("grade", grade, GRADES)
+    check_seed(seed)
+    if size not in SIZES or (kind != "jigsaw" and box_shape(size)[0] == 1):
+        raise InputError(f"There is no {kind} sudoku of side {size}. Give 4 to 25; a prime suits only the jigsaw kind.")
+    if not 1 <= count <= _MOST_PUZZLES:
+        raise InputError(f"{count} puzzles is outside the limits. Ask for 1 to {_MOST_PUZZLES}.")
+    puzzles = [
+        _one(size, kind, grade, np.random.default_rng([seed, number]), partial(progress, _STAGE, number, count))
+        for number in range(count)
+    ]
+    progress(_STAGE, count, count)
+    return puzzles
+
+
+def _one(size: int, kind: SudokuKind, grade: Grade, rng: np.random.Generator, on_step: Callable[[], None]) -> Puzzle:
+    for _ in range(_MOST_ATTEMPTS):
+        on_step()
+        if full := _full_grid(size, kind, rng):
+            puzzle = _dug(full, grade, rng, on_step)
+            if grade_of(puzzle) == grade:
+                return puzzle
+    raise InputError(f"No {grade} {kind} sudoku of side {size} turned up. Choose an easier grade, or a larger size.")
+
+
+def _full_grid(size: int, kind: SudokuKind, rng: np.random.Generator) -> Puzzle | None:
+    """Start from a patterned grid, and then solve random parts of it afresh, which works at any size."""
+    height, width = box_shape(size)
+    rows, cols = np.indices((size, size))
+    values = rng.permutation(size)[(width * rows + rows // height + cols) % size].ravel() + 1
+    regions = rows // height * height + cols // width
+    rules = Puzzle("." * size**2, named_regions(regions), kind == "diagonal")
+    if kind == "diagonal":
+        values = _diagonal_grid(rules, rng)
+    for _ in range(size if values is not None else 0):
+        emptied = rng.choice(size, min(size, 5), replace=False) + 1
+        refilled = _random_solution(rules.with_values(np.where(np.isin(values, emptied), 0, values)), rng)
+        values = values if refilled is None else refilled
+    if values is None:
+        return None
+    if kind == "jigsaw":
+        regions = _jumbled(regions, values.reshape(size, size), rng)
+        return Puzzle(rules.with_values(values).grid, named_regions(regions)) if named_regions(regions) else None
+    return rules.with_values(values)
+
+
+def _diagonal_grid(rules: Puzzle, rng: np.random.Generator) -> Ints | None:
+    """Fill a grid, starting again whenever the search is slow."""
+    return _random_solution(rules, rng, rules.size**3 * 20)
+
+
+def _random_solution(puzzle: Puzzle, rng: np.random.Generator, effort_us: int = _PROOF_EFFORT_US) -> Ints | None:
+    cover, options = cover_of(puzzle, rng)
+    for moves in CoverTree(cover).search(Unit(), effort_us, keep=1).solutions:
+        values = puzzle.values.copy()
+        values[options[moves, 0]] = options[moves, 1] + 1
+        return values
+    return None
+
+
+def _jumbled(regions: Ints, values: Ints, rng: np.random.Generator) -> Ints:
+    """Trade cells of one digit between regions, wherever both stay whole. The grid remains a solution."""
+    size, regions = len(regions), regions.copy()
+    for row, col, way in rng.integers((size, size, 4), size=(_SWAPS_PER_CELL * size**2, 3)).tolist():
+        beside = row + (-1, 0, 1, 0)[way], col + (0, 1, 0, -1)[way]
+        if not (0 <= min(beside) <= max(beside) < size) or (one := regions[row, col]) == (other := regions[beside]):
+            continue
+        traded = (values == values[row, col]) & np.isin(regions, (one, other))
+        trial = np.where(traded, one + other - regions, regions)
+        if all(ndimage.label(trial == region)[1] == 1 for region in (one, other)):
+            regions = trial
+    return regions
+
+
+def _dug(full: Puzzle, grade: Grade, rng: np.random.Generator, on_step: Callable[[], None]) -> Puzzle:
+    """Empty cells in pairs that a half turn swaps."""
+    values, last = full.values.copy(), len(full.grid) - 1
+    for cell in rng.permutation(last // 2 + 1):
+        on_step()
+        if grade == "easy" and (values > 0).mean() <= _EASY_GIVENS:
+            break
+        trial = values.copy()
+        trial[[cell, last - cell]] = 0
+        puzzle = full.with_values(trial)
+        # What the techniques finish has one solution, since they never guess.
+        if _is_proved_unique(puzzle) if grade == "expert" else grade_of(puzzle, grade) != "expert":
+            values = trial
+    return full.with_values(values)
+
+
+def _is_proved_unique(puzzle: Puzzle) -> bool:
+    result = CoverTree(cover_of(puzzle)[0]).search(Unit(), _PROOF_EFFORT_US, keep=2)
+    return result.count == 1 and result.rest is None

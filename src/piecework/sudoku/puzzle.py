@@ -1,0 +1,116 @@
+"""A sudoku and its rules. A *unit* is a row, column, region or diagonal, which holds each digit once."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from math import isqrt
+
+import numpy as np
+
+from piecework.core.arrays import Ints
+from piecework.core.errors import InputError
+
+SYMBOLS = ".123456789ABCDEFGHIJKLMNOP"
+SIZES = range(4, 26)
+REGION_NAMES = "abcdefghijklmnopqrstuvwxy"
+
+_VALUES = np.zeros(128, np.uint8)
+_VALUES[list(SYMBOLS.encode())] = range(len(SYMBOLS))
+_SYMBOL_BYTES = np.frombuffer(SYMBOLS.encode(), np.uint8)
+_GRID_FORMS = {size * size: re.compile(f"[{SYMBOLS[: size + 1]}]*") for size in SIZES}
+
+
+@dataclass(frozen=True, slots=True)
+class Puzzle:
+    grid: str  # Row by row: "." for an empty cell, then 1 to 9 and A to P.
+    regions: str | None = None  # A character for each cell, or None for ordinary boxes.
+    diagonal: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.grid) not in _GRID_FORMS:
+            raise InputError(f"{len(self.grid)} cells make no sudoku. Give a square of side 4 to 25.")
+        if not _GRID_FORMS[len(self.grid)].fullmatch(self.grid):
+            stranger = next(symbol for symbol in self.grid if symbol not in SYMBOLS[: self.size + 1])
+            raise InputError(f"{stranger!r} is no digit of a sudoku of side {self.size}. Use 1 to {SYMBOLS[self.size]}.")
+        units_of(self.size, self.regions, self.diagonal)
+
+    @property
+    def size(self) -> int:
+        return isqrt(len(self.grid))
+
+    @property
+    def values(self) -> Ints:
+        return values_of(self.grid)
+
+    @property
+    def units(self) -> Ints:
+        return units_of(self.size, self.regions, self.diagonal)
+
+    @property
+    def region_numbers(self) -> Ints:
+        """The region of each cell, as a square."""
+        return np.argsort(self.units[2 * self.size : 3 * self.size].ravel()).reshape(self.size, -1) // self.size
+
+    def with_values(self, values: Ints) -> "Puzzle":
+        return Puzzle(grid_of(values), self.regions, self.diagonal)
+
+    def clashes(self) -> tuple[int, ...]:
+        """Return the cells whose digit is in one of their units twice."""
+        digits = self.values[self.units]
+        repeated = ((digits[:, :, None] == digits[:, None]).sum(axis=2) > 1) & (digits > 0)
+        return tuple(np.unique(self.units[repeated]).tolist())
+
+    def is_solved_by(self, solutions: Ints, givens: Ints) -> bool:
+        """Check any number of filled grids against these rules, and each against its givens, without searching."""
+        in_units = np.bitwise_or.reduce(np.left_shift(1, solutions, dtype=np.int32)[..., self.units], axis=-1)
+        return bool((in_units == 2 ** (self.size + 1) - 2).all() and ((givens == 0) | (givens == solutions)).all())
+
+    def cell_name(self, cell: int) -> str:
+        return f"r{cell // self.size + 1}c{cell % self.size + 1}"
+
+    def unit_name(self, unit: int) -> str:
+        kind, number = divmod(unit, self.size)
+        if kind == 2:
+            return f"the region of {self.cell_name(self.units[unit, 0])}" if self.regions else f"box {number + 1}"
+        return f"the {('falling', 'rising')[number]} diagonal" if kind == 3 else f"{('row', 'column')[kind]} {number + 1}"
+
+
+def values_of(grid: str) -> Ints:
+    return _VALUES[np.frombuffer(grid.encode(), np.uint8)]
+
+
+def grid_of(values: Ints) -> str:
+    return _SYMBOL_BYTES[values].tobytes().decode()
+
+
+def box_shape(size: int) -> tuple[int, int]:
+    """Return the rows and columns of an ordinary box, which is square or wider than high."""
+    rows = max(rows for rows in range(1, isqrt(size) + 1) if size % rows == 0)
+    return rows, size // rows
+
+
+def boxes(size: int) -> Ints:
+    (rows, cols), (down, across) = box_shape(size), np.indices((size, size))
+    return np.asarray(down // rows * rows + across // cols)
+
+
+def named_regions(numbers: Ints) -> str | None:
+    """Return regions lettered in order of appearance, or None if they are the ordinary boxes."""
+    _, firsts, places = np.unique(numbers.ravel(), return_index=True, return_inverse=True)
+    ordered, size = np.argsort(np.argsort(firsts))[places], isqrt(numbers.size)
+    is_ordinary = box_shape(size)[0] > 1 and np.array_equal(ordered, boxes(size).ravel())
+    return None if is_ordinary else "".join(REGION_NAMES[number] for number in ordered)
+
+
+@lru_cache(maxsize=64)
+def units_of(size: int, regions: str | None, diagonal: bool) -> Ints:
+    """Return the cells of each row, column, region and diagonal."""
+    if regions is None and box_shape(size)[0] == 1:
+        raise InputError(f"A sudoku of side {size} has no ordinary boxes. Give its regions.")
+    owners = boxes(size).ravel() if regions is None else np.array(list(regions))
+    if len(owners) != size * size or (np.unique(owners, return_counts=True)[1] != size).any():
+        raise InputError(f"The regions are not {size} of {size} cells each. Give each cell its region's character.")
+    cells = np.arange(size * size).reshape(size, size)
+    by_region = np.argsort(owners, kind="stable").reshape(size, size)
+    diagonals = [cells.diagonal(), cells[::-1].diagonal()] if diagonal else []
+    return np.vstack([cells, cells.T, by_region[np.argsort(by_region[:, 0])], *diagonals])
