@@ -224,7 +224,13 @@ def _fill_cells(page, grounds, ink, font, sources, rng, entries):
         symbols = [symbols, np.append(symbols[:15], len(SYMBOLS) - 1), np.append(symbols[:9], symbols[9:] + 7)][
             rng.integers(3)
         ]
-    height = rng.uniform(0.36, 0.7) if rng.random() < 0.88 else rng.uniform(0.26, 0.8)
+    height = (
+        rng.uniform(0.36, 0.7)
+        if rng.random() < 0.82
+        else rng.uniform(0.19, 0.45)
+        if rng.random() < 0.75
+        else rng.uniform(0.7, 0.8)
+    )
     height = min(height, 0.5) if symbols[-1] == len(SYMBOLS) - 2 else height
     stretch, nudge = rng.uniform(0.85, 1.12), CELL_PX * complex(rng.normal(0, 0.015), rng.normal(0, 0.035))
     colour = (
@@ -250,6 +256,8 @@ def _fill_cells(page, grounds, ink, font, sources, rng, entries):
     ]
     if not page.is_screen and rng.random() < 0.35:
         _add_show_through(page, font, rng)
+    if not page.is_screen and rng.random() < 0.2:
+        _add_stains(page, rng)
     for centre, ground, (symbol, is_hand) in zip(centres, grounds, entries, strict=True):
         if symbol and not is_hand:
             shade = second if rng.random() < 0.3 else colour
@@ -277,7 +285,7 @@ def _add_player(page, entries, grounds, ink, font, notes, printed_height, source
         if not page.is_screen and (is_hand or not symbol) and rng.random() < notes * (0.4 if is_hand else 1):
             corner = complex(rng.choice([-1, 1]), rng.choice([-1, -1, 1]))
             for place in range(rng.integers(1, 4)):
-                spot = corner * rng.uniform(0.24, 0.36) - 0.22 * place * corner.real
+                spot = corner * rng.uniform(0.24 if is_hand else 0.17, 0.36) - 0.22 * place * corner.real
                 mask = handwrite(rng.integers(1, 10), sources, pen_px + 1, rng)
                 paint(page.pixels, mask, centre + CELL_PX * spot, rng.uniform(0.17, 0.34), pen, rng.uniform(0.4, 1))
         if is_hand:
@@ -292,6 +300,7 @@ def _add_player(page, entries, grounds, ink, font, notes, printed_height, source
             paint(page.pixels, mask, centre + shift, height, pen, rng.uniform(0.7, 1), *shape)
             page.labels[index] = (symbol, True, height)
         elif page.is_screen and not symbol and rng.random() < 1.4 * notes:
+            # A lone mark in the middle is a small digit. Only the other cells can tell that it is a mark.
             digits = np.sort(rng.choice(9, rng.choice([1, 2, 2, 3, 3, 4, 5, 7]), replace=False))
             for place, digit in enumerate(digits):
                 spot = {
@@ -300,13 +309,27 @@ def _add_player(page, entries, grounds, ink, font, notes, printed_height, source
                     "middle": (place - (len(digits) - 1) / 2) * min(0.8 * mark_height, 0.85 / len(digits)),
                 }[marks]
                 paint(page.pixels, typeset(font, str(digit + 1)), centre + CELL_PX * spot, mark_height, mark_colour)
+                if len(digits) == 1 and spot == 0:
+                    page.labels[index] = (digit + 1, False, mark_height)
 
 
 def _add_show_through(page, font, rng):
-    back = np.zeros_like(page.pixels)
-    for _ in range(rng.integers(20, 90)):
+    """The back of a page in a puzzle book has a grid in the same place."""
+    back, shift = np.zeros_like(page.pixels), CELL_PX * complex(*rng.normal(0, rng.choice([0.05, 0.25]), 2))
+    height, is_grid = rng.uniform(0.4, 0.7), rng.random() < 0.6
+    for _ in range(rng.integers(30, 90)):
         centre = complex(*rng.uniform(MARGIN_CELLS, MARGIN_CELLS + page.size, 2)) * CELL_PX
-        paint(
-            back, typeset(font, SYMBOLS[rng.integers(1, 17)])[:, ::-1].copy(), centre, rng.uniform(0.2, 0.9), (255,) * 3
-        )
-    page.pixels[:] = cv2.addWeighted(page.pixels, 1, cv2.GaussianBlur(back, (0, 0), 1.5), -rng.uniform(0.02, 0.1), 0)
+        centre, height = (rng.choice(page.centres_px) + shift, height) if is_grid else (centre, rng.uniform(0.2, 0.9))
+        mask = typeset(font, SYMBOLS[rng.integers(1, 10 if is_grid else 17)])
+        paint(back, mask[:, ::-1].copy(), centre, height, (255,) * 3)
+    back = cv2.GaussianBlur(back, (0, 0), rng.uniform(0.6, 2))
+    page.pixels[:] = cv2.addWeighted(page.pixels, 1, back, -rng.uniform(0.02, 0.13), 0)
+
+
+def _add_stains(page, rng):
+    stains = np.zeros_like(page.pixels)
+    for _ in range(rng.integers(10, 70)):
+        centre = np.int32(rng.uniform(MARGIN_CELLS, MARGIN_CELLS + page.size, 2) * CELL_PX).tolist()
+        axes = int(rng.integers(1, 4 if rng.random() < 0.6 else 25)), int(rng.integers(1, 5))
+        cv2.ellipse(stains, centre, axes, rng.uniform(0, 180), 0, 360, (rng.uniform(20, 110),) * 3, cv2.FILLED)
+    page.pixels[:] = cv2.subtract(page.pixels, cv2.GaussianBlur(stains, (0, 0), rng.uniform(0.8, 2.5)))

@@ -10,13 +10,14 @@ from piecework.cli.cut import cut
 from piecework.cli.exits import Exit
 from piecework.cli.jigsaw import demo, solve
 from piecework.cli.photos import find, inspect
+from piecework.cli.sudoku import sudoku
 from piecework.cli.terminal import tell
 from piecework.cli.tiles import tiles
 from piecework.core.errors import PieceworkError
 
 
 @click.group(
-    context_settings={"help_option_names": ["-h", "--help"]}, commands=[solve, inspect, find, demo, tiles, cut]
+    context_settings={"help_option_names": ["-h", "--help"]}, commands=[solve, inspect, find, demo, tiles, cut, sudoku]
 )
 @click.version_option(__version__, prog_name="piecework")
 def piecework() -> None:

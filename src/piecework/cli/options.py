@@ -40,6 +40,18 @@ def stacked(*decorators: _Decorator) -> _Decorator:
     return lambda command: reduce(lambda done, decorate: decorate(done), reversed(decorators), command)
 
 
+def time_limit_option(default_s: float | None, help_text: str) -> _Decorator:
+    return click.option(
+        "--time-limit",
+        "time_limit_s",
+        type=float,
+        default=default_s,
+        show_default=True,
+        metavar="SECONDS",
+        help=help_text,
+    )
+
+
 def _parse_grid(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None

@@ -18,7 +18,9 @@ def _bit_count(_context: Any, word: Any) -> Any:
 @intrinsic
 def _lowest_bit(_context: Any, word: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return context.cast(builder, builder.cttz(arguments[0], context.get_constant(types.boolean, False)), word, types.int64)
+        return context.cast(
+            builder, builder.cttz(arguments[0], context.get_constant(types.boolean, False)), word, types.int64
+        )
 
     return types.int64(word), emit
 

@@ -12,3 +12,4 @@ SudokuKind = Literal["classic", "diagonal", "jigsaw"]
 Grade = Literal["easy", "medium", "hard", "expert"]
 
 DEFAULT_TIME_LIMIT_S = 60.0
+SUDOKU_TIME_LIMIT_S = 10.0

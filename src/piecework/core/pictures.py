@@ -120,6 +120,10 @@ def write_picture(path: Path, pixels: Pixels) -> None:
     write_bytes(path, encode_picture(pixels, path.suffix))
 
 
+def is_picture_file(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES
+
+
 def find_pictures(paths: Iterable[Path]) -> list[Path]:
     """Replace each folder by the pictures directly in it, in the order that a person would number them."""
     found: dict[Path, Path] = {}
@@ -145,7 +149,7 @@ def _pictures_in(folder: Path) -> list[Path]:
         entries = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
     except OSError as error:
         raise InputError(f"{folder}: cannot be listed ({reason(error)}). Check its permissions.") from error
-    pictures = [entry for entry in entries if entry.suffix.lower() in _SUFFIXES and not entry.is_dir()]
+    pictures = [entry for entry in entries if is_picture_file(entry) and not entry.is_dir()]
     if not pictures:
         raise InputError(
             f"{folder}: no {_FORMAT_NAMES} pictures are directly in this folder. Name the one that holds them."

@@ -63,18 +63,30 @@ class CoverTree:
         pairs = np.unique(cover.colours[is_coloured] * item_count + cover.items[is_coloured], return_inverse=True)[1]
         agreeing = np.full(len(options), -1)
         agreeing[is_coloured] = item_count + pairs
-        lists = _word_lists(np.append(cover.items, item_count + pairs), np.append(places, places[is_coloured]), item_count)
+        lists = _word_lists(
+            np.append(cover.items, item_count + pairs), np.append(places, places[is_coloured]), item_count
+        )
         by_place = np.argsort(places, kind="stable")
         starts = np.concatenate([[0], np.cumsum(np.diff(cover.starts)[self._order])])
         self._needs = np.pad(cover.needs, (0, item_count - len(cover.needs)), constant_values=1).astype(np.int64)
         self._tables = (*lists, starts, cover.items[by_place].astype(np.int64), agreeing[by_place])
-        self._primary_count = len(cover.needs)
+        self._weights = np.ones(len(cover.needs), np.int64)
 
     def search(self, unit: Unit, effort: int, keep: int) -> Slice:
+        return self._search(unit, effort, keep, learning=False)
+
+    def learn(self, effort: int, keep: int) -> Slice:
+        """Search from the root, and from now on branch sooner on the items that ran out of options.
+
+        This makes a different tree, in which earlier units mean nothing; so the rest of this search is lost too.
+        """
+        return self._search(Unit(), effort, keep, learning=True)
+
+    def _search(self, unit: Unit, effort: int, keep: int, learning: bool) -> Slice:
         walk, live = Walk(unit, self._depth, keep), np.empty((self._depth + 2, self._words), np.uint64)
         live[0] = ~np.uint64(0)
-        limits = (self._primary_count, unit.floor, effort * _WORDS_PER_US)
-        _search(self._tables, self._order, self._needs.copy(), live, limits, walk.arrays)
+        limits = (unit.floor, effort * _WORDS_PER_US, int(learning))
+        _search(self._tables, self._order, self._needs.copy(), self._weights, live, limits, walk.arrays)
         return walk.result()
 
 
@@ -97,10 +109,16 @@ def _word_lists(owners: Ints, places: Ints, least_count: int) -> tuple[Ints, Int
 
 @kernel
 def _search(
-    tables: tuple[Ints, ...], names: Ints, needs: Ints, live: Ints, limits: tuple[int, int, int], walk: tuple[Ints, ...]
+    tables: tuple[Ints, ...],
+    names: Ints,
+    needs: Ints,
+    weights: Ints,
+    live: Ints,
+    limits: tuple[int, int, int],
+    walk: tuple[Ints, ...],
 ) -> None:
     list_starts, words, masks, starts, items, agreeing = tables
-    primary_count, floor, budget = limits
+    primary_count, (floor, budget, learning) = len(weights), limits
     path, degrees, solutions, deepest, tallies = walk
     branch_items, moves = np.empty(len(path), np.int64), np.empty(len(path), np.int64)
     # The primary items that are still needed come first. Their order depends only on the path, as resuming needs.
@@ -117,9 +135,11 @@ def _search(
                 tallies[DEEPEST] = depth
                 deepest[:depth] = names[moves[:depth]]
             degrees[depth], branch_items[depth], words_read = _fewest_ways(
-                list_starts, words, masks, live[depth], needs, order[:open_count]
+                list_starts, words, masks, live[depth], needs, weights, order[:open_count]
             )
             work += (words_read + live.shape[1]) * (not is_replay)
+            if learning and open_count and not degrees[depth]:
+                weights[branch_items[depth]] += 1
             if not open_count and not path[depth]:
                 tallies[COUNT] += 1
                 if len(solutions):
@@ -168,20 +188,20 @@ def _search(
 
 @kernel
 def _fewest_ways(
-    list_starts: Ints, words: Ints, masks: Ints, live: Ints, needs: Ints, open_items: Ints
+    list_starts: Ints, words: Ints, masks: Ints, live: Ints, needs: Ints, weights: Ints, open_items: Ints
 ) -> tuple[int, int, int]:
-    """Return the fewest ways to go on with any item, that item, and the work done."""
-    fewest, chosen, words_read = 1 << 62, -1, 0
+    """Return the ways to go on with the item that has fewest for its weight, that item, and the work done."""
+    fewest, weight, chosen, words_read = 1 << 30, 1, -1, 0
     for item in open_items:
         ways = 1 - needs[item]
         for entry in range(list_starts[item], list_starts[item + 1]):
             ways += bit_count(live[words[entry]] & masks[entry])
         words_read += np.int64(list_starts[item + 1] - list_starts[item]) + 4
-        if ways < fewest:
-            fewest, chosen = ways, item
-            if ways <= 0:
-                break
-    return max(fewest, 0) if chosen >= 0 else 0, chosen, words_read
+        if ways <= 1:
+            return max(ways, 0), item, words_read
+        if ways * weight < fewest * weights[item]:
+            fewest, weight, chosen = ways, weights[item], item
+    return fewest if chosen >= 0 else 0, chosen, words_read
 
 
 @kernel
@@ -198,7 +218,9 @@ def _pop_option(list_starts: Ints, words: Ints, masks: Ints, live: Ints, item: i
 @kernel
 def _rule_out(list_starts: Ints, words: Ints, masks: Ints, live: Ints, item: int, friends: int) -> None:
     """Drop an item's options, but for those in the list of `friends`, which give it the same colour."""
-    friend, last_friend = (np.int64(list_starts[friends]), np.int64(list_starts[friends + 1])) if friends >= 0 else (0, 0)
+    friend, last_friend = (
+        (np.int64(list_starts[friends]), np.int64(list_starts[friends + 1])) if friends >= 0 else (0, 0)
+    )
     for entry in range(list_starts[item], list_starts[item + 1]):
         dropped = masks[entry]
         if friend < last_friend and words[friend] == words[entry]:

@@ -41,7 +41,9 @@ def parse_puzzles(lines: Iterable[str], name: str, diagonal: bool) -> Iterator[P
     if (last := block.flush()) or not is_empty:
         yield from last
     else:
-        yield InputError(f"{name}: holds no sudoku. Give a picture, a line of 81 digits and dots, or nine rows of nine.")
+        yield InputError(
+            f"{name}: holds no sudoku. Give a picture, a line of 81 digits and dots, or nine rows of nine."
+        )
 
 
 def _puzzle_lines(lines: Iterable[str]) -> Iterator[tuple[int, str]]:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from piecework.core.choices import SUDOKU_TIME_LIMIT_S
 from piecework.sudoku.puzzle import SYMBOLS, Puzzle, values_of
-from piecework.sudoku.solving import DEFAULT_TIME_LIMIT_S, solve
+from piecework.sudoku.solving import solve
 from piecework.sudoku.techniques import Desk, Step
 
 
@@ -17,7 +18,7 @@ class Hint:
     reasons: tuple[str, ...]
 
 
-def hint(puzzle: Puzzle, *, time_limit_s: float = DEFAULT_TIME_LIMIT_S) -> Hint | None:
+def hint(puzzle: Puzzle, *, time_limit_s: float = SUDOKU_TIME_LIMIT_S) -> Hint | None:
     """Return None if the grid is full, or has not exactly one solution."""
     answer = solve(puzzle, time_limit_s=time_limit_s)
     if answer.status != "unique" or answer.solution in (None, puzzle.grid):
@@ -31,7 +32,9 @@ def hint(puzzle: Puzzle, *, time_limit_s: float = DEFAULT_TIME_LIMIT_S) -> Hint 
         desk.apply(found[0])
     cell = int(np.where(desk.values > 0, len(SYMBOLS), desk.marks.sum(axis=1)).argmin())
     digit = int(values_of(answer.solution or "")[cell])
-    reason = f"{puzzle.cell_name(cell)} is {SYMBOLS[digit]}. No simple step shows it, but any other digit leads to a clash."
+    reason = (
+        f"{puzzle.cell_name(cell)} is {SYMBOLS[digit]}. No simple step shows it, but any other digit leads to a clash."
+    )
     return Hint(cell, digit, "trial", (reason,))
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import get_args
 
+import cv2
 import numpy as np
-from scipy import ndimage
 
 from piecework.core.arrays import Ints
 from piecework.core.choices import Grade, SudokuKind
@@ -13,15 +13,16 @@ from piecework.core.errors import InputError
 from piecework.core.options import check_choice, check_seed
 from piecework.core.progress import Progress, silent
 from piecework.cover.exact import CoverTree
-from piecework.cover.units import Unit
 from piecework.sudoku.puzzle import SIZES, Puzzle, box_shape, named_regions
-from piecework.sudoku.solving import cover_of
+from piecework.sudoku.solving import cover_of, filled
 from piecework.sudoku.techniques import GRADES, grade_of
 
 _STAGE = "Making"
 _MOST_PUZZLES = 10_000
 _MOST_ATTEMPTS = 400
 _PROOF_EFFORT_US = 20_000
+_FILLING_EFFORT_US = 300_000
+_DIGITS_REFILLED = 6
 _EASY_GIVENS = 0.4  # As a share of the cells.
 _SWAPS_PER_CELL = 12
 
@@ -65,35 +66,26 @@ def _full_grid(size: int, kind: SudokuKind, rng: np.random.Generator) -> Puzzle 
     """Start from a patterned grid, and then solve random parts of it afresh, which works at any size."""
     height, width = box_shape(size)
     rows, cols = np.indices((size, size))
-    values = rng.permutation(size)[(width * rows + rows // height + cols) % size].ravel() + 1
     regions = rows // height * height + cols // width
     rules = Puzzle("." * size**2, named_regions(regions), kind == "diagonal")
-    if kind == "diagonal":
-        values = _diagonal_grid(rules, rng)
-    for _ in range(size if values is not None else 0):
-        emptied = rng.choice(size, min(size, 5), replace=False) + 1
-        refilled = _random_solution(rules.with_values(np.where(np.isin(values, emptied), 0, values)), rng)
-        values = values if refilled is None else refilled
+    pattern = rng.permutation(size)[(width * rows + rows // height + cols) % size].ravel() + 1
+    values = _random_solution(rules, rng, _FILLING_EFFORT_US) if rules.diagonal else pattern
     if values is None:
         return None
+    for _ in range(size):
+        emptied = rng.choice(size, min(size, _DIGITS_REFILLED), replace=False) + 1
+        refilled = _random_solution(rules.with_values(np.where(np.isin(values, emptied), 0, values)), rng)
+        values = values if refilled is None else refilled
     if kind == "jigsaw":
         regions = _jumbled(regions, values.reshape(size, size), rng)
         return Puzzle(rules.with_values(values).grid, named_regions(regions)) if named_regions(regions) else None
     return rules.with_values(values)
 
 
-def _diagonal_grid(rules: Puzzle, rng: np.random.Generator) -> Ints | None:
-    """Fill a grid, starting again whenever the search is slow."""
-    return _random_solution(rules, rng, rules.size**3 * 20)
-
-
 def _random_solution(puzzle: Puzzle, rng: np.random.Generator, effort_us: int = _PROOF_EFFORT_US) -> Ints | None:
     cover, options = cover_of(puzzle, rng)
-    for moves in CoverTree(cover).search(Unit(), effort_us, keep=1).solutions:
-        values = puzzle.values.copy()
-        values[options[moves, 0]] = options[moves, 1] + 1
-        return values
-    return None
+    found = CoverTree(cover).learn(effort_us, keep=1).solutions
+    return filled(puzzle, options[found[0]]) if found else None
 
 
 def _jumbled(regions: Ints, values: Ints, rng: np.random.Generator) -> Ints:
@@ -105,7 +97,9 @@ def _jumbled(regions: Ints, values: Ints, rng: np.random.Generator) -> Ints:
             continue
         traded = (values == values[row, col]) & np.isin(regions, (one, other))
         trial = np.where(traded, one + other - regions, regions)
-        if all(ndimage.label(trial == region)[1] == 1 for region in (one, other)):
+        if all(
+            cv2.connectedComponents((trial == region).view(np.uint8), connectivity=4)[0] == 2 for region in (one, other)
+        ):
             regions = trial
     return regions
 
@@ -127,5 +121,5 @@ def _dug(full: Puzzle, grade: Grade, rng: np.random.Generator, on_step: Callable
 
 
 def _is_proved_unique(puzzle: Puzzle) -> bool:
-    result = CoverTree(cover_of(puzzle)[0]).search(Unit(), _PROOF_EFFORT_US, keep=2)
+    result = CoverTree(cover_of(puzzle)[0]).learn(_PROOF_EFFORT_US, keep=2)
     return result.count == 1 and result.rest is None

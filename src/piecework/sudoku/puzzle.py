@@ -1,6 +1,7 @@
 """A sudoku and its rules. A *unit* is a row, column, region or diagonal, which holds each digit once."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from math import isqrt
@@ -31,7 +32,9 @@ class Puzzle:
             raise InputError(f"{len(self.grid)} cells make no sudoku. Give a square of side 4 to 25.")
         if not _GRID_FORMS[len(self.grid)].fullmatch(self.grid):
             stranger = next(symbol for symbol in self.grid if symbol not in SYMBOLS[: self.size + 1])
-            raise InputError(f"{stranger!r} is no digit of a sudoku of side {self.size}. Use 1 to {SYMBOLS[self.size]}.")
+            raise InputError(
+                f"{stranger!r} is no digit of a sudoku of side {self.size}. Use 1 to {SYMBOLS[self.size]}."
+            )
         units_of(self.size, self.regions, self.diagonal)
 
     @property
@@ -54,6 +57,15 @@ class Puzzle:
     def with_values(self, values: Ints) -> "Puzzle":
         return Puzzle(grid_of(values), self.regions, self.diagonal)
 
+    def corrected(self, corrections: Mapping[tuple[int, int], int]) -> "Puzzle":
+        """Return the puzzle with other digits in some cells, by row and column from 1. Zero is a blank."""
+        values = self.values.reshape(self.size, -1).copy()
+        for (row, col), digit in corrections.items():
+            if not (1 <= row <= self.size and 1 <= col <= self.size and 0 <= digit <= self.size):
+                raise InputError(f"r{row}c{col}={digit} is not in this grid. Give numbers up to {self.size}.")
+            values[row - 1, col - 1] = digit
+        return self.with_values(values)
+
     def clashes(self) -> tuple[int, ...]:
         """Return the cells whose digit is in one of their units twice."""
         digits = self.values[self.units]
@@ -72,7 +84,9 @@ class Puzzle:
         kind, number = divmod(unit, self.size)
         if kind == 2:
             return f"the region of {self.cell_name(self.units[unit, 0])}" if self.regions else f"box {number + 1}"
-        return f"the {('falling', 'rising')[number]} diagonal" if kind == 3 else f"{('row', 'column')[kind]} {number + 1}"
+        return (
+            f"the {('falling', 'rising')[number]} diagonal" if kind == 3 else f"{('row', 'column')[kind]} {number + 1}"
+        )
 
 
 def values_of(grid: str) -> Ints:

@@ -111,7 +111,9 @@ def _is_heading(cells: list[str]) -> bool:
 def _as_title(line: str) -> None:
     """Pass over words, but never over what looks like a grid."""
     if _EXPONENT.search(line):
-        raise InputError("a spreadsheet has rounded this grid as a number. Format its column as text, and paste it again.")
+        raise InputError(
+            "a spreadsheet has rounded this grid as a number. Format its column as text, and paste it again."
+        )
     marks = len(re.findall(r"[\d.]", line))
     longest = max(re.split(r"[\s,;]+", line), key=len)
     if len(longest) > _LONGEST_ROW and len(re.findall(r"[\d.]", longest)) > len(longest) / 2:

@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from piecework.core.arrays import Bools, Ints
+from piecework.core.choices import SUDOKU_TIME_LIMIT_S
 from piecework.core.errors import InputError
 from piecework.core.options import check_time_limit
 from piecework.core.progress import Progress, map_in_threads, silent
@@ -18,13 +19,12 @@ from piecework.cover.rounds import SearchState, rounds, threads
 from piecework.sudoku.lanes import UNDECIDED, solve_batch
 from piecework.sudoku.puzzle import Puzzle, grid_of, values_of
 
-DEFAULT_TIME_LIMIT_S = 10.0
-
 Status = Literal["unique", "many", "none", "out of time"]
 
 _STAGE = "Solving"
 _BATCH = 2048
 _BATCHES_AT_ONCE = 6
+_LEARNING_EFFORTS_US = [int(20_000 * 1.2**step) for step in range(16)]
 _MOST_IN_LANES = 100  # A higher limit would keep a batch from being interrupted.
 
 
@@ -38,7 +38,7 @@ class Answer:
 
 
 def solve(
-    puzzle: Puzzle | str, *, limit: int = 2, time_limit_s: float = DEFAULT_TIME_LIMIT_S, progress: Progress = silent
+    puzzle: Puzzle | str, *, limit: int = 2, time_limit_s: float = SUDOKU_TIME_LIMIT_S, progress: Progress = silent
 ) -> Answer:
     """Solve one puzzle, and count its solutions up to `limit`."""
     puzzle = Puzzle(puzzle.replace("0", ".")) if isinstance(puzzle, str) else puzzle
@@ -46,7 +46,7 @@ def solve(
 
 
 def solve_all(
-    puzzles: Iterable[Puzzle], *, limit: int = 2, time_limit_s: float = DEFAULT_TIME_LIMIT_S, progress: Progress = silent
+    puzzles: Iterable[Puzzle], *, limit: int = 2, time_limit_s: float = SUDOKU_TIME_LIMIT_S, progress: Progress = silent
 ) -> Iterator[Answer]:
     """Solve any number of puzzles in constant memory, on all cores. The time limit is for each."""
     check_time_limit(time_limit_s)
@@ -90,6 +90,12 @@ def cover_of(puzzle: Puzzle, rng: np.random.Generator | None = None) -> tuple[Co
     return Cover.of_rows(np.ones(is_needed.sum(), int), numbers[items]), options
 
 
+def filled(puzzle: Puzzle, options: Ints) -> Ints:
+    values = puzzle.values.copy()
+    values[options[:, 0]] = options[:, 1] + 1
+    return values
+
+
 def _suits_lanes(puzzle: Puzzle, limit: int) -> bool:
     return len(puzzle.grid) == 81 and puzzle.regions is None and not puzzle.diagonal and limit <= _MOST_IN_LANES
 
@@ -111,19 +117,32 @@ def _by_cover(puzzle: Puzzle, limit: int, time_limit_s: float, on_round: Callabl
         return _answer(puzzle, 0, "")
     (cover, options), solution = cover_of(puzzle), ""
     deadline_s = time.monotonic() + time_limit_s
-    with threads(CoverTree(cover)) as workers:
-        for state, found in rounds(workers, SearchState(), keep=min(limit, _BATCH)):
-            on_round()
-            if found and not solution:
-                values = puzzle.values.copy()
-                values[options[found[0], 0]] = options[found[0], 1] + 1
-                _verify(puzzle, values, puzzle.values)
-                solution = grid_of(values)
-            if state.count >= limit or not state.units:
-                break
-            if time.monotonic() > deadline_s:
-                return Answer(puzzle, "out of time", solution or None, state.count)
-    return _answer(puzzle, min(state.count, limit), solution)
+    for count, found, is_complete in _counts(CoverTree(cover), min(limit, _BATCH)):
+        on_round()
+        if found and not solution:
+            values = filled(puzzle, options[found[0]])
+            _verify(puzzle, values, puzzle.values)
+            solution = grid_of(values)
+        if count >= limit or is_complete:
+            break
+        if time.monotonic() > deadline_s:
+            return Answer(puzzle, "out of time", solution or None, max(count, int(bool(solution))))
+    return _answer(puzzle, min(count, limit), solution)
+
+
+def _counts(tree: CoverTree, keep: int) -> Iterator[tuple[int, list[Ints], bool]]:
+    """Yield the count so far, some solutions, and whether the search is over.
+
+    Short searches come first, each of which teaches the next where the hard part lies. They settle most puzzles.
+    """
+    for effort_us in _LEARNING_EFFORTS_US:
+        lesson = tree.learn(effort_us, keep)
+        yield lesson.count, lesson.solutions, lesson.rest is None
+        if lesson.count == keep:
+            break
+    with threads(tree) as workers:
+        for state, found in rounds(workers, SearchState(), keep):
+            yield state.count, found, not state.units
 
 
 def _answer(puzzle: Puzzle, count: int, solution: str) -> Answer:

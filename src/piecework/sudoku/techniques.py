@@ -129,7 +129,10 @@ def _hidden_groups(count: int, desk: Desk) -> Iterator[Step]:
 def _x_wings(desk: Desk) -> Iterator[Step]:
     size = desk.puzzle.size
     for digit, marks in enumerate(desk.marks.T, start=1):
-        for lines, kind, across in ((desk.units[:size], "rows", "columns"), (desk.units[size : 2 * size], "columns", "rows")):
+        for lines, kind, across in (
+            (desk.units[:size], "rows", "columns"),
+            (desk.units[size : 2 * size], "columns", "rows"),
+        ):
             for bases, covers, others in _locked_sets(marks[lines], 2):
                 cells = [int(lines[line, place]) for line, place in others]
                 reason = (
@@ -149,7 +152,9 @@ def _locked_sets(flags: Bools, count: int) -> Iterator[tuple[list[int], list[int
             union |= masks[row]
         if union.bit_count() == count:
             cols = [col for col in range(flags.shape[1]) if union >> col & 1]
-            if others := [(row, col) for row in range(len(flags)) for col in cols if row not in rows and flags[row, col]]:
+            if others := [
+                (row, col) for row in range(len(flags)) for col in cols if row not in rows and flags[row, col]
+            ]:
                 yield list(rows), cols, others
 
 

@@ -11,7 +11,7 @@ CELL_RANGE_PX = (14, 48)
 FINDER_STRIDE_PX = 4
 
 CROP_PX = 32
-CROP_CELLS = 1.12
+CROP_CELLS = 8 / 7
 """The side of a crop, as a share of its cell's."""
 
 SYMBOLS = ("", *"123456789", *"ABCDEFG", *map(str, range(10, 17)), "0")

@@ -1,0 +1,140 @@
+"""Find a sudoku's grid. A network marks the middle of every cell, and the marks are linked into rows and columns.
+
+Nothing depends on an outer border, or on straight lines.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from piecework.core.arrays import Floats, Pixels, Points
+from piecework.core.networks import run_network
+from piecework.core.pictures import Picture
+from piecework.core.plane import as_xy
+from piecework.sudoku.vision.inputs import FINDER_STRIDE_PX, finder_input
+from piecework.sudoku.vision.lattice import Lattice, find_lattices
+from piecework.sudoku.vision.surface import Surface, ground_colour
+
+SIZES = (4, 6, 9, 16)
+
+_LOOKS_PX = (380, 700, 190, 1100)  # The side of a square with the area at which the picture is searched, in turn.
+_LONGEST_LOOK_PX = 2400
+_NETWORK_STEP_PX = 16
+_LEAST_PEAK = 0.2
+_FULL_PEAK = 0.5
+_MOST_PEAKS = 1500
+_CLOSE_CELL_PX = 26
+_CLOSE_MARGIN_CELLS = 2
+_LATTICES_TRIED = 3
+_WHOLE = 0.9  # The share of a grid's cells that must be seen for the search to stop.
+_ENOUGH = 0.75
+_MOST_OUTSIDE = 0.45  # Of a lattice that is much larger than any sudoku in it, such as a crossword's.
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    size: int
+    surface: Surface
+    seen_share: float
+
+    @property
+    def merit(self) -> float:
+        """Of two grids on a page, the larger is the puzzle, and the smaller is yesterday's solution."""
+        return self.seen_share**4 * self.size**2 * self.surface.cell_px
+
+
+def find_grid(picture: Picture) -> Grid | None:
+    """Return the most prominent grid, with its rows as level as they can be."""
+    grids: list[Grid] = []
+    side_px = np.sqrt(np.prod(picture.pixels.shape[:2]))
+    for look_px in _LOOKS_PX:
+        view = picture.resized(min(picture.long_side_px * look_px / side_px, _LONGEST_LOOK_PX)).pixels
+        points, strengths = _cell_marks(view)
+        scale = picture.long_side_px / max(view.shape[:2])
+        lattices = find_lattices((points + (0.5 + 0.5j)) * scale - (0.5 + 0.5j), strengths)
+        for lattice in sorted(
+            lattices, key=lambda each: -each.strengths.sum() * np.abs(each.points - each.points.mean()).mean()
+        )[:_LATTICES_TRIED]:
+            if grid := _closer_look(picture.pixels, lattice):
+                grids.append(grid)
+                if grid.seen_share >= _WHOLE and grid.size >= 9:
+                    return _levelled(max(grids, key=lambda each: each.merit))
+        if look_px == _LOOKS_PX[2] and any(grid.seen_share >= _WHOLE for grid in grids):
+            break
+    return _levelled(max(grids, key=lambda each: each.merit)) if grids else None
+
+
+def _cell_marks(pixels: Pixels) -> tuple[Points, Floats]:
+    """Return the peaks of the network's answer, in pixels, and their heights."""
+    padding = (0, -pixels.shape[0] % _NETWORK_STEP_PX, 0, -pixels.shape[1] % _NETWORK_STEP_PX)
+    planes = finder_input(cv2.copyMakeBorder(pixels, *padding, cv2.BORDER_CONSTANT, value=ground_colour(pixels)))
+    heat = 0.5 + 0.5 * np.tanh(run_network(__package__, "finder.onnx", planes[None])[0, 0] / 2)
+    rows, cols = np.nonzero((heat > _LEAST_PEAK) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8))))
+    highest = np.argsort(-heat[rows, cols], kind="stable")[:_MOST_PEAKS]
+    rows, cols = rows[highest], cols[highest]
+    logs = np.log(np.pad(heat, 1, mode="edge") + 1e-6)
+
+    def between_pixels(down: int, right: int) -> Floats:
+        before, here, after = (logs[rows + 1 + way * down, cols + 1 + way * right] for way in (-1, 0, 1))
+        return np.asarray((after - before) / np.maximum(2 * (2 * here - before - after), 1e-6))
+
+    points = cols + between_pixels(0, 1) + 1j * (rows + between_pixels(1, 0))
+    return (points + (0.5 + 0.5j)) * FINDER_STRIDE_PX - (0.5 + 0.5j), heat[rows, cols]
+
+
+def _closer_look(pixels: Pixels, lattice: Lattice) -> Grid | None:
+    """Look again, straight on and at the best scale. That finds the rows that were too small or too slanted."""
+    for _ in range(2):
+        if min(np.ptp(lattice.places.real), np.ptp(lattice.places.imag)) < 2:
+            return None
+        surface, spans = (
+            Surface(lattice.places, lattice.points),
+            complex(lattice.places.real.max(), lattice.places.imag.max()),
+        )
+        cells = min(int(max(spans.real, spans.imag)) + 1, SIZES[-1] + 4) + 2 * _CLOSE_MARGIN_CELLS
+        first = spans / 2 - (cells - 1) * (0.5 + 0.5j)
+        if not np.isfinite(surface.cell_px) or surface.cell_px < 2:
+            return None
+        found = find_lattices(*_cell_marks(surface.flatten(pixels, first, cells, _CLOSE_CELL_PX)))
+        if not found:
+            return None
+        best = max(found, key=lambda each: each.strengths.sum())
+        points = surface.at(first + (best.points + (0.5 + 0.5j)) / _CLOSE_CELL_PX - (0.5 + 0.5j))
+        has_grown = len(points) > 1.25 * len(lattice.points)
+        is_in_picture = ((as_xy(points) >= 0) & (as_xy(points) < pixels.shape[1::-1])).all(axis=1)
+        lattice = Lattice(best.places, points, best.strengths * is_in_picture)
+        if not has_grown:
+            break
+    return _best_square(lattice)
+
+
+def _best_square(lattice: Lattice) -> Grid | None:
+    """Return the square of a sudoku's size in which the cells that are seen most outnumber those that are not."""
+    rows, cols = lattice.places.imag.astype(int), lattice.places.real.astype(int)
+    seen = np.zeros((rows.max() + 3, cols.max() + 3))
+    seen[rows + 1, cols + 1] = np.minimum(lattice.strengths / _FULL_PEAK, 1) + lattice.strengths / 100
+    squares = [
+        (seen[top : top + size, left : left + size].sum(), size, complex(left - 1, top - 1))
+        for size in SIZES
+        for top, left in np.ndindex(*np.maximum(np.array(seen.shape) - size + 1, 0))
+    ]
+    if not squares:
+        return None
+    count, size, first = max(squares, key=lambda each: 2 * each[0] - each[1] ** 2)
+    places = lattice.places - first
+    inside = (np.minimum(places.real, places.imag) >= 0) & (np.maximum(places.real, places.imag) < size)
+    is_part_of_more = min(seen.shape) - 2 > size + 1 and count < (1 - _MOST_OUTSIDE) * seen.sum()
+    if count < _ENOUGH * size**2 or is_part_of_more:
+        return None
+    return Grid(size, Surface(places[inside], lattice.points[inside]), min(count / size**2, 1))
+
+
+def _levelled(grid: Grid) -> Grid:
+    def levelness(surface: Surface) -> float:
+        ends = surface.at(np.array([0, grid.size - 1]) + 0.5j * (grid.size - 1))
+        return float(np.cos(np.angle(ends[1] - ends[0])))
+
+    return Grid(
+        grid.size, max((grid.surface.turned(turns, grid.size) for turns in range(4)), key=levelness), grid.seen_share
+    )

@@ -1,0 +1,73 @@
+"""Where a grid lies in a picture, however its page is tilted or bent."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from piecework.core.arrays import Floats, Pixels, Points
+from piecework.core.plane import as_xy, cross, project
+
+_BEND_CELLS = 1.1  # How far the bend that is seen at one cell is taken to reach.
+_BEND_PASSES = 3
+_KNOTS_PER_CELL = 2
+_GROUND_SAMPLES = 40
+_SHARPEST_SHRINK = 1.5
+
+
+@dataclass(frozen=True)
+class Surface:
+    """A homography, and a smooth bend on top of it. A *place* is col + 1j * row, with cells' middles at whole numbers."""
+
+    places: Points
+    points_px: Points
+
+    @cached_property
+    def _homography(self) -> Floats:
+        return np.asarray(cv2.findHomography(as_xy(self.places), as_xy(self.points_px))[0])
+
+    @cached_property
+    def _bends(self) -> Points:
+        """Smoothing flattens a bend, so what it leaves unexplained is added again."""
+        misses = self.points_px - project(self._homography, self.places)
+        bends, weights = np.zeros_like(misses), self._weights(self.places)
+        for _ in range(_BEND_PASSES):
+            bends += misses - weights @ bends
+        return bends
+
+    def _weights(self, places: Points) -> Floats:
+        closeness = -0.5 * (np.abs(places[..., None] - self.places) / _BEND_CELLS) ** 2
+        weights = np.exp(closeness - closeness.max(axis=-1, keepdims=True))
+        return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+    def at(self, places: Points) -> Points:
+        return np.asarray(project(self._homography, places) + self._weights(places) @ self._bends)
+
+    @property
+    def cell_px(self) -> float:
+        middle, right, below = self.at(self.places.mean() + np.array([0, 1, 1j]))
+        return float(np.sqrt(abs(cross(right - middle, below - middle))))
+
+    def turned(self, quarter_turns: int, size: int) -> "Surface":
+        """Return the surface of a grid of that size, turned as `np.rot90` would turn its picture."""
+        middle = (size - 1) * (0.5 + 0.5j)
+        return Surface(middle + (self.places - middle) * (-1j) ** quarter_turns, self.points_px)
+
+    def flatten(self, pixels: Pixels, first: complex, cells: int, cell_px: int) -> Pixels:
+        """Return a square of cells seen straight on, starting with the cell at `first`."""
+        steps = (np.arange(-1, _KNOTS_PER_CELL * cells + 1) + 0.5) / _KNOTS_PER_CELL - 0.5
+        knots = self.at(first + steps + 1j * steps[:, None])
+        if (shrink := self.cell_px / cell_px) > _SHARPEST_SHRINK:
+            pixels = cv2.resize(pixels, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+            knots = (knots + (0.5 + 0.5j)) / shrink - (0.5 + 0.5j)
+        step_px = cell_px // _KNOTS_PER_CELL
+        places = cv2.resize(as_xy(knots).astype(np.float32), None, fx=step_px, fy=step_px)
+        inside = places[step_px:-step_px, step_px:-step_px]
+        return cv2.remap(pixels, inside[..., 0], inside[..., 1], cv2.INTER_LINEAR, borderValue=ground_colour(pixels))
+
+
+def ground_colour(pixels: Pixels) -> list[float]:
+    """Return what to show beyond a picture's edge. Repeating the edge would draw the grid's lines on and on."""
+    step = max(pixels.shape) // _GROUND_SAMPLES + 1
+    return [float(level) for level in np.median(pixels[::step, ::step], axis=(0, 1))]
