@@ -29,6 +29,11 @@ class Table:
         return sorted(self.folder.iterdir())
 
 
+@pytest.fixture(autouse=True)
+def own_data_folder(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("PIECEWORK_HOME", str(tmp_path_factory.mktemp("home")))
+
+
 @pytest.fixture(scope="session")
 def landscape():
     return paint_landscape(np.random.default_rng(0))

@@ -9,6 +9,7 @@ from piecework import __version__
 from piecework.cli.cut import cut
 from piecework.cli.exits import Exit
 from piecework.cli.jigsaw import demo, solve
+from piecework.cli.logic import logic
 from piecework.cli.photos import find, inspect
 from piecework.cli.sudoku import sudoku
 from piecework.cli.terminal import tell
@@ -17,7 +18,8 @@ from piecework.core.errors import PieceworkError
 
 
 @click.group(
-    context_settings={"help_option_names": ["-h", "--help"]}, commands=[solve, inspect, find, demo, tiles, cut, sudoku]
+    context_settings={"help_option_names": ["-h", "--help"]},
+    commands=[solve, inspect, find, demo, tiles, cut, sudoku, logic],
 )
 @click.version_option(__version__, prog_name="piecework")
 def piecework() -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, get_args
 import click
 
 from piecework.cli.exits import Exit
-from piecework.cli.options import PATH, grid_option, json_option, seed_option
+from piecework.cli.options import PATH, grid_option, json_option, seed_option, time_limit_option
 from piecework.cli.terminal import conclude, progress_bars, show, tell
 from piecework.core.choices import DEFAULT_TIME_LIMIT_S, Strategy
 
@@ -45,15 +45,7 @@ _pairs_option = partial(click.option, multiple=True, callback=_parse_pairs, meta
 @click.option(
     "--strategy", type=click.Choice(get_args(Strategy)), default="merge", show_default=True, help="How to assemble."
 )
-@click.option(
-    "--time-limit",
-    "time_limit_s",
-    type=float,
-    default=DEFAULT_TIME_LIMIT_S,
-    show_default=True,
-    metavar="SECONDS",
-    help="For the border-first search.",
-)
+@time_limit_option(DEFAULT_TIME_LIMIT_S, "For the border-first search.")
 @seed_option
 @_explain_option
 @json_option

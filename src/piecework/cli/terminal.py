@@ -1,10 +1,11 @@
 """Results go to standard output; messages and progress go to standard error."""
 
 import sys
+import time
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
@@ -15,17 +16,18 @@ if TYPE_CHECKING:
     from piecework.assembly.solution import Solution
 
 _COMPILING = "Compiling for this machine. This happens once, and takes a few seconds."
+_LOG_EVERY_S = 10.0
 _UNPRINTABLE_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
 
 
 def show(*lines: str) -> None:
     for line in lines:
-        click.echo(_printable(line, sys.stdout.encoding))
+        click.echo(printable(line))
 
 
 def tell(*lines: str) -> None:
     for line in lines:
-        click.echo(_printable(line, sys.stderr.encoding), err=True)
+        click.echo(printable(line, sys.stderr), err=True)
 
 
 def show_json(value: object) -> None:
@@ -54,8 +56,11 @@ def counted(number: int, noun: str) -> str:
 
 
 @contextmanager
-def progress_bars() -> Iterator[Progress]:
-    """Show a bar for each stage on a terminal, and a line for each stage anywhere else."""
+def progress_bars(unit: str | None = None) -> Iterator[Progress]:
+    """Show a bar for each stage on a terminal, and a line for each stage anywhere else.
+
+    With a `unit`, the first stage's total is an estimate, and is shown too.
+    """
     from rich import progress
     from rich.console import Console
 
@@ -63,21 +68,31 @@ def progress_bars() -> Iterator[Progress]:
 
     console = Console(stderr=True)
     columns = (progress.TextColumn("{task.description:<18}"), progress.BarColumn(), progress.TaskProgressColumn())
-    bars = progress.Progress(*columns, progress.TimeElapsedColumn(), console=console, disable=not console.is_terminal)
+    counts = progress.TextColumn("{task.fields[counts]}")
+    bars = progress.Progress(
+        *columns, progress.TimeElapsedColumn(), counts, console=console, disable=not console.is_terminal
+    )
     tasks: dict[str, progress.TaskID] = {}
+    told_s = time.monotonic()
 
     def report(stage: str, done: int, total: int) -> None:
+        nonlocal told_s
         if stage not in tasks:
-            tasks[stage] = bars.add_task(stage)
+            tasks[stage] = bars.add_task(stage, counts="")
             if not console.is_terminal:
                 tell(f"{stage}...")
-        bars.update(tasks[stage], completed=done, total=total)
+        words = f"{done:.3g} of about {total:.1g} {unit}" if unit and stage == next(iter(tasks)) else ""
+        if words and not console.is_terminal and time.monotonic() > told_s + _LOG_EVERY_S:
+            told_s = time.monotonic()
+            tell(words)
+        bars.update(tasks[stage], completed=done, total=total, counts=words)
 
     with bars, on_first_compile(lambda: console.print(_COMPILING, highlight=False)):
         yield report
 
 
-def _printable(text: str, encoding: str | None) -> str:
+def printable(text: str, stream: TextIO | None = None) -> str:
     """Spell out control characters, so that a file's name cannot drive the terminal."""
     spelt = (ascii(each)[1:-1] if unicodedata.category(each) in _UNPRINTABLE_CATEGORIES else each for each in text)
-    return "".join(spelt).encode(encoding or "utf-8", "backslashreplace").decode(encoding or "utf-8")
+    encoding = (stream or sys.stdout).encoding or "utf-8"
+    return "".join(spelt).encode(encoding, "backslashreplace").decode(encoding)

@@ -1,10 +1,13 @@
-"""The processor's bit counts, for kernels. Each takes an integer of any width."""
+"""Sets as words of bits, and the processor's bit counts for kernels, which take an integer of any width."""
 
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from numba import types
 from numba.extending import intrinsic
+
+from piecework.core.arrays import Bools, Ints
 
 
 @intrinsic
@@ -28,3 +31,13 @@ def _lowest_bit(_context: Any, word: Any) -> Any:
 bit_count = cast(Callable[[Any], int], _bit_count)
 lowest_bit = cast(Callable[[Any], int], _lowest_bit)
 """The index of the lowest bit that is set, or the width of a word that is zero."""
+
+
+def packed_words(flags: Bools) -> Ints:
+    """Pack the last axis into words of 64 bits."""
+    padding = [(0, 0)] * (flags.ndim - 1) + [(0, -flags.shape[-1] % 64)]
+    return (
+        np.packbits(np.ascontiguousarray(np.pad(flags, padding)), axis=-1, bitorder="little")
+        .view("<u8")
+        .astype(np.uint64)
+    )

@@ -10,6 +10,8 @@ Growth = Literal["lobes", "knobbly", "branching"]
 MaterialName = Literal["plywood-3", "plywood-6", "mdf-3", "mdf-6", "acrylic-3", "acrylic-6", "card"]
 SudokuKind = Literal["classic", "diagonal", "jigsaw"]
 Grade = Literal["easy", "medium", "hard", "expert"]
+LogicKind = Literal["unsigned", "signed", "jigsaw", "polyomino"]
+LogicFormat = Literal["piecework", "eternity", "scramble", "tetravex", "ascii", "burrtools", "dlx"]
 
 DEFAULT_TIME_LIMIT_S = 60.0
 SUDOKU_TIME_LIMIT_S = 10.0

@@ -17,6 +17,10 @@ class OutputError(PieceworkError):
     """Results cannot be written where they were asked for."""
 
 
+class OutOfTimeError(PieceworkError):
+    """A time limit ended a stream of results before it was complete."""
+
+
 def reason(error: OSError) -> str:
     """Return the system's cause of a failure, fit for the middle of a sentence."""
     return (error.strerror or str(error)).lower()

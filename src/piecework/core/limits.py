@@ -37,3 +37,13 @@ MAX_LINE_CHARACTERS = 1_000_000
 
 MAX_SEARCH_BYTES = 1_000_000_000
 """For the tables of one exhaustive search."""
+
+MAX_LOGIC_BYTES = 50_000_000
+"""For the file of a logic puzzle, unpacked."""
+
+MAX_LOGIC_TILES = 8_000
+"""Tiles, or pieces to pack."""
+
+MAX_LOGIC_CELLS = 100_000
+
+MAX_PARTITION_NUMBERS = 150

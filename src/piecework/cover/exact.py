@@ -25,7 +25,7 @@ _ONE = np.uint64(1)
 class Cover:
     """Choose options so that each primary item is in as many as it needs, and each secondary item in at most one.
 
-    Options that give a secondary item the same colour may share it.
+    An option may have a primary item several times. Options that give a secondary item the same colour may share it.
     """
 
     needs: Ints  # For each primary item. The secondary ones are numbered after these.
@@ -123,7 +123,7 @@ def _search(
     branch_items, moves = np.empty(len(path), np.int64), np.empty(len(path), np.int64)
     # The primary items that are still needed come first. Their order depends only on the path, as resuming needs.
     order, places = np.arange(primary_count), np.arange(primary_count)
-    open_count = primary_count
+    open_count, overdrawn = primary_count, 0
     depth, resume_depth, work, is_new = 0, tallies[DEPTH], 0, True
     while True:
         if is_new:
@@ -137,10 +137,11 @@ def _search(
             degrees[depth], branch_items[depth], words_read = _fewest_ways(
                 list_starts, words, masks, live[depth], needs, weights, order[:open_count]
             )
+            degrees[depth] *= not overdrawn
             work += (words_read + live.shape[1]) * (not is_replay)
             if learning and open_count and not degrees[depth]:
                 weights[branch_items[depth]] += 1
-            if not open_count and not path[depth]:
+            if not open_count and not overdrawn:
                 tallies[COUNT] += 1
                 if len(solutions):
                     solutions[tallies[KEPT], :depth] = names[moves[:depth]]
@@ -168,6 +169,7 @@ def _search(
                     open_count -= 1
                     mover = order[open_count]
                     order[places[item]], places[mover] = mover, places[item]
+                overdrawn += needs[item] < 0 and item < primary_count
             depth, is_new = depth + 1, True
         elif depth <= floor:
             tallies[DEPTH] = -1
@@ -182,6 +184,7 @@ def _search(
                         order[open_count], places[mover] = mover, open_count
                     order[places[item]] = item
                     open_count += 1
+                overdrawn -= needs[item] < 0 and item < primary_count
                 needs[item] += 1
             path[depth] += 1
 
@@ -193,12 +196,12 @@ def _fewest_ways(
     """Return the ways to go on with the item that has fewest for its weight, that item, and the work done."""
     fewest, weight, chosen, words_read = 1 << 30, 1, -1, 0
     for item in open_items:
-        ways = 1 - needs[item]
+        ways = 0
         for entry in range(list_starts[item], list_starts[item + 1]):
             ways += bit_count(live[words[entry]] & masks[entry])
         words_read += np.int64(list_starts[item + 1] - list_starts[item]) + 4
         if ways <= 1:
-            return max(ways, 0), item, words_read
+            return ways, item, words_read
         if ways * weight < fewest * weights[item]:
             fewest, weight, chosen = ways, weights[item], item
     return fewest if chosen >= 0 else 0, chosen, words_read

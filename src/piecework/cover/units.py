@@ -27,8 +27,8 @@ class Unit:
         return np.pad(left * np.cumprod(1 / np.maximum(self.degrees, 1)), (0, depth - len(left)))
 
     def halves(self) -> "tuple[Unit, Unit] | None":
-        """Part the work at the shallowest choice that has siblings to come."""
-        for depth in range(self.floor, len(self.path)):
+        """Part the work at the shallowest step already taken that has siblings to come."""
+        for depth in range(self.floor, len(self.path) - 1):
             if self.path[depth] + 1 < self.degrees[depth]:
                 later = Unit((*self.path[:depth], self.path[depth] + 1), self.degrees[: depth + 1], depth)
                 return replace(self, floor=depth + 1), later

@@ -90,7 +90,7 @@ def preview_sheet(network: Network, faults: Sequence[Fault] = ()) -> Sheet:
                 Text(str(number), badge_mm, 0.8 * radius_mm, WHITE),
             ]
     margin_mm = _PREVIEW_MARGIN * scale_mm * (1 + 1j)
-    return Sheet(size_mm + 2 * margin_mm, [Layer("pieces", items).shifted(margin_mm - corner_mm)])
+    return Sheet(size_mm + 2 * margin_mm, [Layer("pieces", items).moved(margin_mm - corner_mm)])
 
 
 def _parse_colour(text: str) -> Colour:

@@ -18,8 +18,9 @@ class Shape:
     width_mm: float = 0.2
     fill: Colour | None = None
 
-    def shifted(self, by_mm: complex) -> "Shape":
-        return replace(self, lines=[line + by_mm for line in self.lines])
+    def moved(self, by_mm: complex, factor: float = 1) -> "Shape":
+        """Scale it about the origin, and then shift it."""
+        return replace(self, lines=[factor * line + by_mm for line in self.lines], width_mm=factor * self.width_mm)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +35,8 @@ class Text:
         """Where digits and capitals stand, to be centred."""
         return self.centre_mm.imag + 0.35 * self.size_mm
 
-    def shifted(self, by_mm: complex) -> "Text":
-        return replace(self, centre_mm=self.centre_mm + by_mm)
+    def moved(self, by_mm: complex, factor: float = 1) -> "Text":
+        return replace(self, centre_mm=factor * self.centre_mm + by_mm, size_mm=factor * self.size_mm)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +44,8 @@ class Layer:
     name: str
     items: Sequence[Shape | Text]
 
-    def shifted(self, by_mm: complex) -> "Layer":
-        return Layer(self.name, [item.shifted(by_mm) for item in self.items])
+    def moved(self, by_mm: complex, factor: float = 1) -> "Layer":
+        return Layer(self.name, [item.moved(by_mm, factor) for item in self.items])
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,13 +85,13 @@ def circle(centre_mm: complex, radius_mm: float, corners: int = 48) -> Points:
 
 
 def side_by_side(left: Sheet, right: Sheet, captions: tuple[str, str]) -> Sheet:
-    text_mm = max(left.size_mm.real, left.size_mm.imag) / 30
-    shifts_mm = (2j * text_mm, left.size_mm.real + 2j * text_mm)
-    layers: list[Layer] = []
-    for sheet, shift_mm, caption in zip((left, right), shifts_mm, captions, strict=True):
-        heading = Layer("caption", [Text(caption, complex(sheet.size_mm.real / 2, -text_mm / 2), text_mm)])
-        layers += [
-            replace(layer, name=f"{layer.name}-{len(layers)}").shifted(shift_mm) for layer in (*sheet.layers, heading)
-        ]
-    height_mm = max(left.size_mm.imag, right.size_mm.imag) + 2 * text_mm
-    return Sheet(complex(left.size_mm.real + right.size_mm.real, height_mm), layers)
+    """Return two sheets under their captions, the left one scaled to the height of the right."""
+    factor = right.size_mm.imag / left.size_mm.imag
+    left_mm, text_mm = factor * left.size_mm.real, max(right.size_mm.real, right.size_mm.imag) / 30
+    layers = [replace(layer, name=f"left-{layer.name}").moved(2j * text_mm, factor) for layer in left.layers]
+    layers += [layer.moved(left_mm + 2j * text_mm) for layer in right.layers]
+    middles_mm = (left_mm / 2, left_mm + right.size_mm.real / 2)
+    headings = [
+        Text(words, complex(x_mm, 1.5 * text_mm), text_mm) for words, x_mm in zip(captions, middles_mm, strict=True)
+    ]
+    return Sheet(right.size_mm + left_mm + 2j * text_mm, [*layers, Layer("captions", headings)])

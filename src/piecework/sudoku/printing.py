@@ -74,7 +74,7 @@ def _pages(grids: Sequence[tuple[Puzzle, str]], across: int, heading: str) -> li
         row, col = divmod(number % per_page, across)
         caption = f"{heading} {number + 1}" + ": the diagonals count too" * puzzle.diagonal
         layer = _drawn(puzzle, digits, step_mm - _GAP_MM, caption)
-        layers.append(layer.shifted(_MARGIN_MM * (1 + 1j) + step_mm * complex(col, row)))
+        layers.append(layer.moved(_MARGIN_MM * (1 + 1j) + step_mm * complex(col, row)))
     return [Sheet(_PAGE_MM, layers[start : start + per_page]) for start in range(0, len(layers), per_page)]
 
 

@@ -1,0 +1,110 @@
+"""Run the searches of one job under a time limit, with progress and a checkpoint."""
+
+import hashlib
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from piecework.core.arrays import Ints
+from piecework.core.errors import InputError, OutOfTimeError
+from piecework.core.files import check_writable, read_json, write_json
+from piecework.core.options import check_time_limit
+from piecework.core.progress import Progress, silent
+from piecework.cover.rounds import SearchState, rounds, threads
+from piecework.cover.units import Tree
+from piecework.logic.cluster import cluster
+from piecework.logic.puzzles import Puzzle
+
+CHECKPOINT_FORMAT = 1
+"""A checkpoint holds paths in a tree, so a change to the order of any tree's children needs a new format."""
+
+STAGE = "Searching"
+
+_SAVE_EVERY_S = 5.0
+_REMEDY = "Give another file to start afresh."
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Search:
+    """How to run a search."""
+
+    time_limit_s: float | None = None
+    checkpoint: str | os.PathLike[str] | None = None  # A file to resume from if it exists, and to keep up to date.
+    scheduler: str | None = None  # The address of a Dask scheduler. By default the work runs on this machine.
+    threads: int | None = None  # By default, one for each core.
+    progress: Progress = silent  # Given the nodes seen, and an estimate of those in the whole tree.
+
+    def __post_init__(self) -> None:
+        check_time_limit(self.time_limit_s)
+        if self.threads is not None and not 1 <= self.threads <= 1024:
+            raise InputError(f"{self.threads} threads cannot work. Give 1 to 1024.")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Checkpoint:
+    format: int = CHECKPOINT_FORMAT
+    job: str
+    states: dict[str, SearchState] = field(default_factory=dict)
+
+
+class Job:
+    """The searches that answer one question about one puzzle, each under a name."""
+
+    def __init__(self, puzzle: Puzzle, question: str, search: Search) -> None:
+        self._search, self._saved_s = search, time.monotonic()
+        self._deadline_s = self._saved_s + (search.time_limit_s or float("inf"))
+        self._path, self.states = (
+            None if search.checkpoint is None else Path(search.checkpoint),
+            dict[str, SearchState](),
+        )
+        if self._path:
+            check_writable(self._path.parent)
+            self._name = f"{question} {hashlib.sha256(repr(puzzle).encode()).hexdigest()}"
+            if self._path.exists():
+                stored = read_json(self._path, _Checkpoint, CHECKPOINT_FORMAT, _REMEDY)
+                if stored.job != self._name:
+                    raise InputError(f"{self._path}: is the checkpoint of another puzzle or question. {_REMEDY}")
+                self.states = stored.states
+
+    @property
+    def nodes(self) -> int:
+        return sum(state.nodes for state in self.states.values())
+
+    @property
+    def estimated_nodes(self) -> float:
+        return sum(state.estimated_nodes for state in self.states.values())
+
+    def is_over(self) -> bool:
+        return time.monotonic() > self._deadline_s
+
+    def run(self, name: str, tree: Tree, keep: int) -> Iterator[list[Ints]]:
+        """Yield the solutions of each round, until the tree or the time runs out.
+
+        A round counts as done only once the next is asked for, so no solution is lost to an interruption.
+        """
+        search = self._search
+        self.states.setdefault(name, SearchState())
+        team = cluster(tree, search.scheduler, self._check_time) if search.scheduler else threads(tree, search.threads)
+        try:
+            with suppress(OutOfTimeError), team as workers:
+                for state, solutions in rounds(workers, self.states[name], keep):
+                    search.progress(STAGE, state.nodes, int(state.estimated_nodes))
+                    yield solutions
+                    self.states[name] = state
+                    if time.monotonic() > self._saved_s + _SAVE_EVERY_S:
+                        self._save()
+                    self._check_time()
+        finally:
+            self._save()
+
+    def _check_time(self) -> None:
+        if self.is_over():
+            raise OutOfTimeError
+
+    def _save(self) -> None:
+        self._saved_s = time.monotonic()
+        if self._path:
+            write_json(self._path, _Checkpoint(job=self._name, states=self.states))

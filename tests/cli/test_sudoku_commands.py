@@ -1,0 +1,51 @@
+import json
+import subprocess
+import sys
+
+from PIL import Image
+from skimage import data
+from sudoku_pictures import PUZZLE, SOLUTION, page
+
+
+def test_a_photo_is_solved_and_a_mistake_is_named(run, tmp_path):
+    Image.fromarray(page(written={0: "7"})).save("photo.png")
+    status, output, _ = run("sudoku", "solve", "photo.png")
+    assert (status, output.splitlines()[0], "The 7 in r1c1 is wrong. It should be 4." in output) == (
+        0,
+        "4 8 3 | 9 2 1 | 6 5 7",
+        True,
+    )
+    assert (tmp_path / "photo-solved.jpg").exists()
+    assert "wrong" not in run("sudoku", "solve", "photo.png", "--set", "r1c1=4")[1]
+    assert "stored" in run("sudoku", "teach", "photo.png", "7" + PUZZLE.grid[1:])[1]
+
+
+def test_every_picture_gets_a_line_in_order(run):
+    Image.fromarray(page()).save("a.png")
+    Image.fromarray(data.coffee()).save("b.png")
+    status, output, messages = run("sudoku", "read", "--json", "b.png", "a.png", "absent.png")
+    assert (status, [json.loads(line)["grid"] for line in output.splitlines()]) == (2, [None, PUZZLE.grid, None])
+    assert "b.png: shows no sudoku" in messages
+
+
+def test_a_typed_grid_a_hint_and_a_clash(run):
+    status, output, _ = run("sudoku", "solve", PUZZLE.grid, "--hint")
+    assert (status, output.count("\n"), "only place left" in output) == (0, 1, True)
+    status, output, _ = run("sudoku", "solve", PUZZLE.grid, "--set", "r1c1=3")
+    assert (status, output.splitlines()[-1]) == (1, "No solution: r1c1, r1c3 clash.")
+
+
+def test_made_puzzles_are_solved_from_a_file(run):
+    assert (
+        run("sudoku", "make", "--count", 3, "--kind", "jigsaw", "--size", 6, "--grade", "easy", "-o", "a.txt")[0] == 0
+    )
+    status, output, _ = run("sudoku", "solve", "a.txt", "--json")
+    assert (status, [json.loads(line)["status"] for line in output.splitlines()]) == (0, ["unique"] * 3)
+
+
+def test_standard_input():
+    command = [sys.executable, "-m", "piecework", "sudoku", "solve", "-"]
+    done = subprocess.run(
+        command, input=f"{PUZZLE.grid}\n{PUZZLE.grid[1:]}\n" * 2, capture_output=True, text=True, timeout=200
+    )
+    assert (done.returncode, done.stdout.split(), done.stderr.count("80 cells")) == (2, [SOLUTION] * 2, 2)
