@@ -8,7 +8,7 @@ demo: $(READY)
 	$(BIN)/piecework demo
 
 test: $(READY)
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -17,10 +17,14 @@ lint: $(READY)
 	$(BIN)/lint-imports --no-cache
 
 bench: $(READY)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[peers]'
 	$(BIN)/python benchmarks/jigsaw.py $(SETS)
 	$(BIN)/python benchmarks/jigsaw_table.py
 	$(BIN)/python benchmarks/tiles.py
 	$(BIN)/python benchmarks/cut.py
+	$(BIN)/python benchmarks/sudoku.py $(SUDOKUS)
+	$(BIN)/python benchmarks/logic.py $(TILE_LISTS)
+	$(BIN)/python benchmarks/web.py $(lastword $(SETS))
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -1,3 +1,4 @@
+import os
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -76,7 +77,7 @@ def own_copy(solved, tmp_path):
 def browser():
     executable = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if executable is None:
-        pytest.skip("Chromium is not installed")
+        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)("Chromium is not installed")
     quiet = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(

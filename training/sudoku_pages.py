@@ -24,7 +24,7 @@ class Page:
 
 
 def draw_page(sources: Sources, rng: Rng, entries: list[tuple[int, bool]] | None = None) -> Page:
-    """`entries` gives each cell of a 9x9 on paper its digit, and whether it is handwritten. By default all is random."""
+    """`entries` gives each cell of a 9x9 on paper its digit, and whether it is by hand. By default all is random."""
     size = 9 if entries else int(rng.choice([4, 6, 9, 16], p=[0.04, 0.05, 0.84, 0.07]))
     is_screen = not entries and rng.random() < 0.36
     paper, ink = _screen_colours(rng) if is_screen else _paper_colours(rng)

@@ -63,7 +63,7 @@ def test_taught_examples_are_used():
     ids=len,
 )
 def test_no_grid_is_invented(picture):
-    with pytest.raises(InputError, match="no sudoku|hardly a digit"):
+    with pytest.raises(InputError, match=r"no sudoku|hardly a digit"):
         sudoku.read(picture)
 
 

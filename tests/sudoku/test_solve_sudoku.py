@@ -37,7 +37,7 @@ def test_the_fast_solver_and_exact_cover_count_alike(seed):
         ("3" + PUZZLE.grid[1:], "none", (0, 2)),
         ("." * 81, "many", ()),
         ("." * 625, "many", ()),
-        ("123......" + "......4.." + "...4....." + "." * 54, "many", ()),
+        ("123......" + "......4.." + "...4....." + "." * 54, "none", ()),
         ("...123..." + "4........" + "......4.." + "." * 54, "none", ()),
         ("1..1" + "." * 12, "none", (0, 3)),
     ],
@@ -132,7 +132,7 @@ LAYOUTS = {
     "trailing commas": "\n".join(",".join(row).replace(".", "0") + "," for row in ROWS),
     "python": str(PUZZLE.values.reshape(9, 9).tolist()),
     "word processor": "\n".join(ROWS).replace("...", "\u2026"),
-    "xml": f"<?xml version='1.0'?>\n<opensudoku>\n<created>2009-09-16</created><game data='{PUZZLE.grid}' />\n</opensudoku>",
+    "xml": f"<?xml version='1.0'?>\n<opensudoku>\n<id>2009</id><game data='{PUZZLE.grid}' />\n</opensudoku>",
     "saved game": "[Puzzle]\n" + "\n".join(ROWS) + "\n[State]\n" + "\n".join(ROWS),
 }
 

@@ -11,6 +11,7 @@ from piecework.cli.exits import Exit
 from piecework.cli.jigsaw import demo, solve
 from piecework.cli.logic import logic
 from piecework.cli.photos import find, inspect
+from piecework.cli.serve import serve
 from piecework.cli.sudoku import sudoku
 from piecework.cli.terminal import tell
 from piecework.cli.tiles import tiles
@@ -19,7 +20,7 @@ from piecework.core.errors import PieceworkError
 
 @click.group(
     context_settings={"help_option_names": ["-h", "--help"]},
-    commands=[solve, inspect, find, demo, tiles, cut, sudoku, logic],
+    commands=[solve, inspect, find, demo, tiles, cut, sudoku, logic, serve],
 )
 @click.version_option(__version__, prog_name="piecework")
 def piecework() -> None:

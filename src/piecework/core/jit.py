@@ -41,4 +41,6 @@ def on_first_compile(announce: Callable[[], None]) -> Iterator[None]:
 
 def inlined(function: _Function) -> _Function:
     """Compile a part of a kernel that must melt into its caller, as in a loop that is to be vectorised."""
-    return cast(_Function, numba.njit(forceinline=True, error_model="numpy", _nrt=False)(function))
+    # Without Numba's runtime it counts no references to its arrays, and cannot make any.
+    options: dict[str, Any] = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+    return cast(_Function, numba.njit(**options)(function))

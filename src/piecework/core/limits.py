@@ -47,3 +47,11 @@ MAX_LOGIC_TILES = 8_000
 MAX_LOGIC_CELLS = 100_000
 
 MAX_PARTITION_NUMBERS = 150
+
+MAX_UPLOAD_BYTES = 100_000_000
+"""For one file sent to the web page. A photo of 200 megapixels takes about half of this."""
+
+MAX_PHOTOS_IN_A_PUZZLE = 500
+"""On the web page. That is ten pieces a photo for a puzzle of 5000."""
+
+MAX_WAITING_JOBS = 600

@@ -138,7 +138,7 @@ def _search(
                 list_starts, words, masks, live[depth], needs, weights, order[:open_count]
             )
             degrees[depth] *= not overdrawn
-            work += (words_read + live.shape[1]) * (not is_replay)
+            work += (int(words_read) + live.shape[1]) * (not is_replay)
             if learning and open_count and not degrees[depth]:
                 weights[branch_items[depth]] += 1
             if not open_count and not overdrawn:
@@ -192,9 +192,9 @@ def _search(
 @kernel
 def _fewest_ways(
     list_starts: Ints, words: Ints, masks: Ints, live: Ints, needs: Ints, weights: Ints, open_items: Ints
-) -> tuple[int, int, int]:
+) -> tuple[int, int, np.int64]:
     """Return the ways to go on with the item that has fewest for its weight, that item, and the work done."""
-    fewest, weight, chosen, words_read = 1 << 30, 1, -1, 0
+    fewest, weight, chosen, words_read = 1 << 30, 1, -1, np.int64(0)
     for item in open_items:
         ways = 0
         for entry in range(list_starts[item], list_starts[item + 1]):
@@ -221,12 +221,10 @@ def _pop_option(list_starts: Ints, words: Ints, masks: Ints, live: Ints, item: i
 @kernel
 def _rule_out(list_starts: Ints, words: Ints, masks: Ints, live: Ints, item: int, friends: int) -> None:
     """Drop an item's options, but for those in the list of `friends`, which give it the same colour."""
-    friend, last_friend = (
-        (np.int64(list_starts[friends]), np.int64(list_starts[friends + 1])) if friends >= 0 else (0, 0)
-    )
+    friend, last_friend = list_starts[max(friends, 0)], list_starts[friends + 1]  # None, for friends of -1.
     for entry in range(list_starts[item], list_starts[item + 1]):
         dropped = masks[entry]
         if friend < last_friend and words[friend] == words[entry]:
             dropped ^= masks[friend]
-            friend += 1
+            friend += np.uint32(1)
         live[words[entry]] &= ~dropped

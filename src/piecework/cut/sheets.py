@@ -21,7 +21,7 @@ _WHIMSY_COLOUR = (52, 62, 72)
 _SPACING_MM = 2.0
 # As shares of the page's long side.
 _PREVIEW_LINE = 0.0007
-_FAULT_RING = 0.009
+_FAULT_RING = 0.014
 _PREVIEW_MARGIN = 0.02
 _MOST_NUMBERED = 200
 

@@ -66,7 +66,10 @@ def inspect(photo: PhotoLike, *, output: str | os.PathLike[str] | None = None) -
     """Count the pieces in a photo, and say what to do better. `output` is a picture file for the marked-up photo."""
     given = one_photo(photo, "array")
     picture = given.load()
-    found = find_pieces(picture)
+    return judge(given.source, picture, find_pieces(picture), None if output is None else Path(output))
+
+
+def judge(source: str, picture: Picture, found: Findings, output: Path | None) -> Inspection:
     faults = [_fault(sighting, touches) for sighting, touches in zip(found.sightings, _touching(found), strict=True)]
     symptoms = _of_the_whole(picture, found)
     for kind, symptom in _SYMPTOMS.items():
@@ -75,9 +78,9 @@ def inspect(photo: PhotoLike, *, output: str | os.PathLike[str] | None = None) -
             where = ", ".join(places) if len(places) <= _MOST_PLACES else "all over"
             symptoms[kind] = f"{symptom} ({len(culprits)} marked: {where})"
     if output is not None:
-        write_picture(Path(output), _marked_up(picture, found, faults))
+        write_picture(output, _marked_up(picture, found, faults))
     return Inspection(
-        source=given.source,
+        source=source,
         pieces=sum(sighting.flaw is None for sighting in found.sightings),
         advice=tuple(Advice(kind=kind, message=f"{text}. {_REMEDIES[kind]}") for kind, text in symptoms.items()),
     )

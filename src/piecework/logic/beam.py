@@ -95,11 +95,11 @@ class _Beam:
 def _children(
     live: Ints, fronts: Ints, costs: Ints, suits: tuple[Ints, Ints, Ints], col: int, width: int, phase: float
 ) -> tuple[Ints, Ints, Ints]:
-    """Return the parents, poses and costs of the cheapest ways on. Of those that tie for last place, take an even sample."""
+    """Return the parents, poses and costs of the cheapest ways on. Of those that tie for last, take a sample."""
     parents, poses, new_costs = np.empty(width, np.int32), np.empty(width, np.int16), np.empty(width, np.int32)
     count = 0
     for level in range(costs.min(), costs.max() + 3):
-        boards = np.flatnonzero((level - 2 <= costs) & (costs <= level))
+        boards: Ints = np.flatnonzero((level - 2 <= costs) & (costs <= level))
         offers = 0
         for board in boards:
             for word in range(live.shape[1]):
@@ -124,10 +124,10 @@ def _children(
 @inlined
 def _offers(
     live: Ints, fronts: Ints, suits: tuple[Ints, Ints, Ints], col: int, board: int, word: int, misses: int
-) -> Ints:
+) -> np.uint64:
     west, north = suits[0][fronts[board, -1] if col else _ANY, word], suits[1][fronts[board, col], word]
     poses = west & north if misses == 0 else west ^ north if misses == 1 else suits[2][word] & ~(west | north)
-    return poses & live[board, word]
+    return np.uint64(poses & live[board, word])
 
 
 @kernel

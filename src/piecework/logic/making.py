@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import count
-from typing import cast, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -52,7 +52,7 @@ def _offers(kind: LogicKind, grid: Cell, rng: np.random.Generator) -> Iterator[E
             if kind == "polyomino":
                 yield _random_packing(grid, _FIRST_PIECE_CELLS + max(grid[0] * grid[1] // 50 - 1, 0) + level // 2, rng)
             else:
-                yield _random_tiles(cast(Matching, kind), grid, max(min(grid) - 1, 2) + level, rng)
+                yield _random_tiles(kind, grid, max(min(grid) - 1, 2) + level, rng)
 
 
 def _is_proved_unique(puzzle: EdgePuzzle | Packing) -> bool:

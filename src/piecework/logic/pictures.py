@@ -142,7 +142,7 @@ def _jigsaw_outline(sides: Sides, numbers: dict[str, int], flat: str | None) -> 
 def _packing_sheet(puzzle: Packing, solution: Solution | None) -> Sheet:
     if solution is None:
         regions = _laid_out(puzzle)
-        paints = [PASTELS[number % len(PASTELS)] for number in range(len(regions))]
+        paints: list[Colour] = [PASTELS[number % len(PASTELS)] for number in range(len(regions))]
     else:
         regions, paints = [each.cells for each in solution], piece_colours(solution)
     shapes = [_rings(cells) for cells in (puzzle.board, *regions)]

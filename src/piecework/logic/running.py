@@ -3,7 +3,7 @@
 import hashlib
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -80,7 +80,7 @@ class Job:
     def is_over(self) -> bool:
         return time.monotonic() > self._deadline_s
 
-    def run(self, name: str, tree: Tree, keep: int) -> Iterator[list[Ints]]:
+    def run(self, name: str, tree: Tree, keep: int) -> Generator[list[Ints], None, None]:
         """Yield the solutions of each round, until the tree or the time runs out.
 
         A round counts as done only once the next is asked for, so no solution is lost to an interruption.

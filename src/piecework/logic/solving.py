@@ -109,7 +109,8 @@ def best(puzzle: Puzzle, search: Search | None = None, *, seed: int = 0) -> Answ
         search.progress("Laying all tiles", int(min(time.monotonic() - start_s, limit_s)), int(limit_s))
         return time.monotonic() - start_s > limit_s
 
-    nearest, fewest = (), float("inf")
+    nearest: Solution = ()
+    fewest = float("inf")
     for board in near_solutions(puzzle, seed, is_over):
         if (misfits := len(puzzle.misfits(board))) < fewest:
             nearest, fewest = board, misfits

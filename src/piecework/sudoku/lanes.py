@@ -108,8 +108,8 @@ def _deduce(state: Ints) -> None:
 
 
 @inlined
-def _narrowed(state: Ints, first: int, band: int, lane: int) -> Ints:
-    """Return a word without the cells that other digits must have, and with its own forced cells alone in their rows."""
+def _narrowed(state: Ints, first: int, band: int, lane: int) -> _word:
+    """Return a word without the cells that other digits must have, and with its forced cells alone in their rows."""
     at = first + band * _LANES + lane
     word = _word(state[at] & ~(state[(_HIDDEN + band) * _LANES + lane] ^ state[at + _OWN_HIDDEN * _LANES]))
     forced = _word(word & state[(_NAKED + band) * _LANES + lane])
@@ -118,7 +118,7 @@ def _narrowed(state: Ints, first: int, band: int, lane: int) -> Ints:
 
 
 @inlined
-def _in_band(word: Ints, columns: Ints) -> Ints:
+def _in_band(word: _word, columns: _word) -> _word:
     """Keep these columns, and of the nine places where a row meets a box, those that leave room for the other rows."""
     word = _word(word & _word((columns & 0o777) * _FIRSTS))
     places = _word((word | word >> 1 | word >> 2) & _BOX_FIRSTS)
@@ -127,7 +127,7 @@ def _in_band(word: Ints, columns: Ints) -> Ints:
 
 
 @inlined
-def _keep(state: Ints, first: int, band: int, lane: int, word: Ints) -> None:
+def _keep(state: Ints, first: int, band: int, lane: int, word: _word) -> None:
     """Store a word, and add it to its band's sums."""
     at, sums = first + band * _LANES + lane, band * _LANES + lane
     but_lowest = _word(word & _word((word | _GUARDS) - _FIRSTS))
@@ -142,32 +142,32 @@ def _keep(state: Ints, first: int, band: int, lane: int, word: Ints) -> None:
 
 
 @inlined
-def _rows_of(borrowed: Ints) -> Ints:
+def _rows_of(borrowed: _word) -> _word:
     """Return all cells of the rows whose guard has survived a borrow, as it does if the row had any bit."""
     guards = _word(borrowed & _GUARDS)
     return _word(guards - (guards >> 9))
 
 
 @inlined
-def _columns(word: Ints) -> Ints:
+def _columns(word: _word) -> _word:
     return _word((word | word >> 10 | word >> 20) & 0o777)
 
 
 @inlined
-def _turn(word: Ints, down: int, up: int, lower: int) -> Ints:
+def _turn(word: _word, down: int, up: int, lower: int) -> _word:
     """Rotate each group of three bits. `lower` marks where the bits land that move down."""
     return _word(word >> down & lower | _word((word & ~(lower << down)) << up))
 
 
 @inlined
-def _matched(places: Ints, next_along: Ints, last_along: Ints) -> Ints:
+def _matched(places: _word, next_along: _word, last_along: _word) -> _word:
     """In each 3x3 of places, keep those that are one of three with no row or column in common."""
     partners = _word(next_along & _next_row(last_along) | last_along & _next_row(next_along))
     return _word(places & _next_row(partners))
 
 
 @inlined
-def _next_row(word: Ints) -> Ints:
+def _next_row(word: _word) -> _word:
     return _word(word >> 10 | _word((word & 0o777) << 20))
 
 

@@ -114,8 +114,7 @@ def _dug(full: Puzzle, grade: Grade, rng: np.random.Generator, on_step: Callable
         trial = values.copy()
         trial[[cell, last - cell]] = 0
         puzzle = full.with_values(trial)
-        # What the techniques finish has one solution, since they never guess.
-        if _is_proved_unique(puzzle) if grade == "expert" else grade_of(puzzle, grade) != "expert":
+        if _is_proved_unique(puzzle) and (grade == "expert" or grade_of(puzzle, grade) != "expert"):
             values = trial
     return full.with_values(values)
 

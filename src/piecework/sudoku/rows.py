@@ -59,7 +59,8 @@ def parse_line(line: str) -> Row | WholeGrid | None:
         return Row(cells, filler="-" if any(cells) else "")
     if is_cells and len(cells) >= SIZES[0] and Row(cells).least_size <= _LONGEST_ROW and not _is_heading(cells):
         return Row(cells)
-    return _as_title(line)
+    _check_is_title(line)
+    return None
 
 
 def values_of_cells(cells: list[str]) -> list[int]:
@@ -108,7 +109,7 @@ def _is_heading(cells: list[str]) -> bool:
     return text.isalpha() and ("ABCDEFGHIJKLMNOP".startswith(text) or text.istitle()) and "x" not in text.lower()
 
 
-def _as_title(line: str) -> None:
+def _check_is_title(line: str) -> None:
     """Pass over words, but never over what looks like a grid."""
     if _EXPONENT.search(line):
         raise InputError(

@@ -59,7 +59,8 @@ def _likeliest_solution(rules: Puzzle, costs: Floats, limits: Floats) -> Ints | 
     prices = np.minimum(np.minimum(costs[:, 1:], costs[:, :1]), limits[:, None])
     choices = np.arange(size**3).reshape(-1, size)
     groups = np.vstack([choices, choices[units].swapaxes(1, 2).reshape(-1, size)])
-    matrix = sparse.csr_array((np.ones(groups.size), groups.ravel(), np.arange(0, groups.size + 1, size)))
+    starts = np.arange(0, groups.size + 1, size)
+    matrix = sparse.csr_array((np.ones(groups.size), groups.ravel(), starts), dtype=np.float64)
     result = optimize.milp(
         prices.ravel(),
         constraints=optimize.LinearConstraint(matrix, 1, 1),

@@ -170,7 +170,7 @@ _TECHNIQUES: tuple[tuple[Grade, Callable[[Desk], Iterator[Step]]], ...] = (
     ("easy", _hidden_singles),
     ("easy", _naked_singles),
     ("medium", _pointing),
-    ("medium", partial(_naked_groups, 2)),
+    ("hard", partial(_naked_groups, 2)),
     ("hard", partial(_hidden_groups, 2)),
     ("hard", partial(_naked_groups, 3)),
     ("hard", partial(_hidden_groups, 3)),

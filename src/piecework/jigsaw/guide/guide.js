@@ -13,12 +13,14 @@ const TAP_REACH = 0.85;
 const RING_RADIUS = 0.98;
 const CLOSE_UP_SPAN = 1.8;
 
-export function startGuide(root, contents) {
-  return new Guide(root, contents);
+/** A host may keep the step in a `memory` of its own, and answer "No fit?" itself, given the step. */
+export function startGuide(root, contents, host = {}) {
+  return new Guide(root, contents, host);
 }
 
 class Guide {
-  constructor(root, contents) {
+  constructor(root, contents, { memory, onMisfit }) {
+    this.onMisfit = onMisfit ?? ((step) => this.explainMisfit(step));
     this.contents = contents;
     this.part = (id) => root.querySelector(`#${id}`);
     const stepNumbers = new Map(contents.steps.map((step, number) => [step.name, number]));
@@ -30,7 +32,7 @@ class Guide {
       placed: piece.in_picture && shapeOf(piece.in_picture),
     }));
     this.byName = new Map(this.pieces.map((piece) => [piece.name, piece]));
-    this.memory = new Memory(`piecework-${contents.key}`);
+    this.memory = memory ?? new Memory(`piecework-${contents.key}`);
     this.step = Math.min(this.memory.recall(), contents.steps.length);
 
     this.photoViewer = new Viewer(this.part("photo"), {
@@ -66,7 +68,7 @@ class Guide {
     on("photo-choice", "change", (event) => this.showPhoto(event.target.selectedIndex));
     on("photo-whole", "click", () => this.photoViewer.showAll());
     on("picture-whole", "click", () => this.pictureViewer.showAll());
-    on("misfit", "click", () => this.explainMisfit());
+    on("misfit", "click", () => this.onMisfit(contents.steps[this.step]));
     on("search-name", "input", (event) => event.target.setCustomValidity(""));
     on("search", "submit", (event) => {
       event.preventDefault();
@@ -177,8 +179,7 @@ class Guide {
     pen.restore();
   }
 
-  explainMisfit() {
-    const { name, neighbours } = this.contents.steps[this.step];
+  explainMisfit({ name, neighbours }) {
     const command = `piecework solve --in DIR --not-fits ${name}:${neighbours.find(Boolean)}`;
     this.part("misfit-command").textContent = command;
     this.part("misfit-help").showModal();

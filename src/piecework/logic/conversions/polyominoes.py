@@ -102,7 +102,7 @@ def polyomino_to_unsigned(source: Packing) -> Conversion:
         return tuple(sorted(placements, key=lambda each: each.cells))
 
     def decode(solution: Solution) -> Solution:
-        regions = defaultdict(list)
+        regions: dict[tuple[int, int], Cells] = defaultdict(tuple)
         for tile, cell in upright(image, solution).items():
             if owners[tile][0] >= 0:
                 regions[owners[tile]] += shifted([cell], (-1, -1))

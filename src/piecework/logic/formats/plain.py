@@ -7,7 +7,7 @@ from math import isqrt
 
 from piecework.core.errors import InputError
 from piecework.logic.formats.lines import Line, LineError, blaming, drawn_cells, is_drawing, whole_number
-from piecework.logic.puzzles.cells import Placement, shape_of
+from piecework.logic.puzzles.cells import Cells, Placement, shape_of
 from piecework.logic.puzzles.edges import EdgePuzzle
 from piecework.logic.puzzles.lists import ExactCover, check_option
 from piecework.logic.puzzles.packing import Packing, Piece
@@ -68,7 +68,7 @@ def parse_tetravex(lines: list[Line]) -> EdgePuzzle:
             raise LineError(
                 line, "a tile is four digits, and perhaps an @. A spreadsheet may have dropped a leading zero."
             )
-        top, left, right, bottom = digits
+        top, left, right, bottom = list(digits)
         tiles.append((top, right, bottom, left))
         pins += [Placement(number, (divmod(number, size),))] * ("@" in line.text)
     return EdgePuzzle(rows=size, cols=size, tiles=tuple(tiles), turning=False, pins=tuple(pins))
@@ -76,7 +76,7 @@ def parse_tetravex(lines: list[Line]) -> EdgePuzzle:
 
 def parse_ascii(lines: list[Line]) -> Packing:
     """Drawings of # and dots, each perhaps under a name. The first is the board."""
-    blocks, name = [], None
+    blocks, name = list[tuple[str, Cells, Cells]](), None
     for drawn, group in groupby(lines, lambda line: is_drawing(line.text)):
         rows = list(group)
         if not drawn:

@@ -121,7 +121,8 @@ class EdgePuzzle:
         if len(self.tiles) != len(self.cells):
             return f"There are {len(self.tiles)} tiles for {len(self.cells)} cells."
         if self.border is not None and self.colours[self.border] < self.perimeter:
-            return f"The boundary needs {self.perimeter} sides of colour {self.border}, and there are {self.colours[self.border]}."
+            at_hand = self.colours[self.border]
+            return f"The boundary needs {self.perimeter} sides of colour {self.border}, and there are {at_hand}."
         spare = {
             colour: count for colour in self.colours if colour != self.border and (count := self._unpaired(colour))
         }

@@ -116,7 +116,7 @@ class Packing:
 
     def laid(self, regions: Iterable[Iterable[Cell]]) -> Solution:
         """Return the solution whose pieces cover these regions, taking equal pieces in order."""
-        stock = defaultdict(list)
+        stock: dict[int, list[int]] = defaultdict(list)
         for number, piece in reversed(list(enumerate(self.pieces))):
             stock[self._type_by_pose[self.poses[number][0]]] += [number] * piece.copies
         ordered = sorted(tuple(sorted(cells)) for cells in regions)

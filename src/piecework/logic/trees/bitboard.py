@@ -86,7 +86,8 @@ class BitboardTree:
         return self._puzzle.laid(regions)
 
     def _bits(self, cells: Cells) -> Ints:
-        return np.array(cells, int).reshape(-1, 2) @ ((1, self._stride) if self._is_transposed else (self._stride, 1))
+        steps = (1, self._stride) if self._is_transposed else (self._stride, 1)
+        return np.asarray(np.array(cells, int).reshape(-1, 2) @ steps)
 
     def _openings(self, poses: list[Cells]) -> list[tuple[int, int, int]]:
         """Return a bit, a pose and a weight for each place of the lone piece that has fewest, if they are few."""

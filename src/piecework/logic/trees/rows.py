@@ -121,7 +121,7 @@ def _spare(puzzle: EdgePuzzle) -> int:
 
 
 def _entries(puzzle: EdgePuzzle, poses: list[tuple[int, Sides]], colours: dict[str, int]) -> Ints:
-    """Return each pose under every key that it suits: the colours to its west and north, and the edges that it is on."""
+    """Return each pose under every key that it suits: the colours to its west and north, and its edges."""
     outward, has_spare = puzzle.outward_colours, _spare(puzzle) % _TILE_FIELD > 0
     neighbours = {
         colour: [colours[partner] for partner in sorted(partners) if colour != puzzle.border or has_spare]

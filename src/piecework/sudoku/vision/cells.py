@@ -20,8 +20,13 @@ _MOST_UPRIGHT = 4.0
 _CELLS_FOR_A_TURN = 24
 _SHIFTS_PX = ((1, 1), (-1, -1), (1, -1), (-1, 1))
 _SURE_LOG_ODDS = 9.0  # Below this a cell is read again, shifted.
-_PENCIL_HEIGHT = 0.62  # As a share of the print's.
-_PENCIL_SLOPE = 40.0
+# As shares of what is usual in the grid.
+_PENCIL_HEIGHT = 0.62
+_SMALLEST_HAND = 0.7
+_FAINTEST_INK = 0.22
+
+_USUAL_PERCENTILE = 70
+_SLOPE = 40.0  # In log-odds.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,6 +56,7 @@ def read_cells(pixels: Pixels, grid: Grid) -> Cells:
     is_handwritten = answers[:, inputs.HANDWRITTEN] > 0
     log_odds = _by_digit(answers[:, : len(SYMBOLS)], grid.size)
     log_odds[:, 0] += _smallness(answers[:, inputs.HEIGHT], log_odds.argmax(axis=1) > 0, is_handwritten)
+    log_odds[:, 0] += _faintness(inputs.contrasts(crops) / max(contrast, 1)) * is_handwritten
     return Cells(grid=grid, flat=flat, crops=crops, log_chances=normalised(log_odds), is_handwritten=is_handwritten)
 
 
@@ -93,7 +99,15 @@ def _by_digit(log_odds: Floats, size: int) -> Floats:
 
 
 def _smallness(heights: Floats, is_inked: Bools, is_handwritten: Bools) -> Floats:
-    """Return the log-odds that each digit is only a pencil mark, by its height beside that of the print."""
-    printed = heights[is_inked & ~is_handwritten]
-    usual = np.percentile(printed, 70) if len(printed) else np.inf
-    return np.asarray(_PENCIL_SLOPE * np.maximum(_PENCIL_HEIGHT - heights / usual, 0) * is_inked * np.isfinite(usual))
+    """Return the log-odds that each digit is only a pencil mark, by its height beside the others of its kind."""
+    if not (is_inked & ~is_handwritten).any():
+        return np.zeros(len(heights))
+    printed = np.percentile(heights[is_inked & ~is_handwritten], _USUAL_PERCENTILE)
+    written = np.percentile(np.append(heights[is_inked & is_handwritten], printed), _USUAL_PERCENTILE)
+    usual = np.where(is_handwritten, max(written, _SMALLEST_HAND * printed), printed)
+    return np.asarray(_SLOPE * np.maximum(_PENCIL_HEIGHT - heights / usual, 0) * is_inked)
+
+
+def _faintness(contrasts: Floats) -> Floats:
+    """Return the log-odds that what looks handwritten only shows through from the back, or has been rubbed out."""
+    return np.asarray(2 * _SLOPE * np.maximum(_FAINTEST_INK - contrasts, 0))

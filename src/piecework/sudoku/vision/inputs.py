@@ -34,12 +34,12 @@ def finder_input(pixels: Pixels) -> Floats:
 
 def ink_contrast(crops: Pixels) -> float:
     """Return the contrast of a typical digit among the crops of one grid."""
-    return float(np.percentile(_contrasts(crops), _INKED_PERCENTILE))
+    return float(np.percentile(contrasts(crops), _INKED_PERCENTILE))
 
 
 def reader_input(crops: Pixels, typical_contrast: float | Floats) -> Floats:
     """Faint ink is strengthened, but only halfway: what shows through from the back of a page is faint too."""
-    scales = np.sqrt((_contrasts(crops) + _NOISE) * (typical_contrast + _NOISE))
+    scales = np.sqrt((contrasts(crops) + _NOISE) * (typical_contrast + _NOISE))
     detail = crops - _middles(crops).mean(axis=(1, 2), keepdims=True, dtype=np.float32)
     return np.ascontiguousarray(np.clip(detail / scales[:, None, None, None], -6, 6).transpose(0, 3, 1, 2), np.float32)
 
@@ -49,7 +49,7 @@ def _middles(crops: Pixels) -> Pixels:
     return crops[:, rim:-rim, rim:-rim]
 
 
-def _contrasts(crops: Pixels) -> Floats:
+def contrasts(crops: Pixels) -> Floats:
     return np.asarray(np.sqrt(_middles(crops).var(axis=(1, 2), dtype=np.float32).mean(axis=1)))
 
 

@@ -18,7 +18,7 @@ _SHARPEST_SHRINK = 1.5
 
 @dataclass(frozen=True)
 class Surface:
-    """A homography, and a smooth bend on top of it. A *place* is col + 1j * row, with cells' middles at whole numbers."""
+    """A homography with a smooth bend on top. A *place* is col + 1j * row, with cells' middles at whole numbers."""
 
     places: Points
     points_px: Points

@@ -1,0 +1,68 @@
+"""Solve files of 9x9 sudokus beside OR-Tools' CP-SAT, on one core. Usage: sudoku.py [FILE...]
+
+Ours also proves each solution the only one. Without a file, it makes expert puzzles.
+"""
+
+import sys
+import tempfile
+import time
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+from commands import run
+from ortools.sat.python import cp_model
+
+from piecework import sudoku
+from piecework.sudoku.lanes import solve_batch
+
+PEER_PUZZLES = 100
+LEAST_PUZZLES = 20_000
+STREAMS = (100_000, 1_000_000)
+
+
+def by_cp_sat(puzzle: sudoku.Puzzle) -> None:
+    model = cp_model.CpModel()
+    cells = [model.new_int_var(int(value) or 1, int(value) or 9, "") for value in puzzle.values]
+    for unit in puzzle.units:
+        model.add_all_different(cells[cell] for cell in unit)
+    solver = cp_model.CpSolver()
+    solver.parameters.num_workers = 1
+    assert solver.solve(model) == cp_model.OPTIMAL
+
+
+def rate(count: int, work) -> float:
+    start_s = time.process_time()
+    work()
+    return count / (time.process_time() - start_s)
+
+
+def compare(name: str, puzzles: list[sudoku.Puzzle]) -> None:
+    many = list(islice(cycle(puzzles), max(LEAST_PUZZLES, len(puzzles))))
+    givens, few = np.array([each.values for each in many]), puzzles[:: len(puzzles) // PEER_PUZZLES + 1]
+    kernel = rate(len(many), lambda: solve_batch(givens, 2))
+    library = rate(len(many), lambda: sum(answer.count for answer in sudoku.solve_all(many)))
+    peer = rate(len(few), lambda: list(map(by_cp_sat, few)))
+    print(f"| {name} | {kernel:,.0f} | {library:,.0f} | {peer:.0f} | {library / peer:.0f} |", flush=True)
+
+
+def main() -> None:
+    sets = {Path(name).name: list(sudoku.load(name)) for name in sys.argv[1:]} or {
+        "made": sudoku.make(50, grade="expert")
+    }
+    first = next(iter(sets.values()))
+    sudoku.solve(first[0])  # Compiles.
+    print("| Puzzles a CPU second | Kernel | `solve_all` | CP-SAT | Times CP-SAT |\n|---|---|---|---|---|")
+    for name, puzzles in sets.items():
+        compare(name, puzzles)
+    with tempfile.TemporaryDirectory() as scratch:
+        for count in STREAMS:
+            (path := Path(scratch, "lines.txt")).write_text(
+                "\n".join(each.grid for each in islice(cycle(first), count))
+            )
+            cost = run("sudoku", "solve", path)
+            print(f"{count:,} lines, as a whole command: {cost.wall_s:.1f} s, {cost.peak_gb:.2f} GB")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,208 @@
+"""Work that runs outside the request, in worker processes that can be killed without harm to the server."""
+
+import multiprocessing
+import os
+import secrets
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from typing import Any, Literal, cast
+
+from piecework.core.errors import PieceworkError
+from piecework.core.limits import MAX_WAITING_JOBS
+from piecework.core.progress import Progress
+
+State = Literal["waiting", "running", "done", "failed", "cancelled"]
+Task = Callable[[Progress], Any]
+"""Must survive pickling, as must what it returns."""
+
+_WORKERS = 2
+_POLL_S = 0.05
+_GRACE_S = 2.0  # For a cancelled task to stop by itself.
+_FINISHED_KEPT = 200
+_NICENESS = 5
+_CRASHED = "The work stopped unexpectedly, perhaps for lack of memory. Nothing is lost: try again."
+
+
+class BusyError(PieceworkError):
+    pass
+
+
+@dataclass(eq=False)
+class Job:
+    task: Task
+    kind: str
+    owner: str | None  # Jobs of one owner run one at a time, in order.
+    on_end: Callable[["Job"], None]
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    state: State = "waiting"
+    progress: tuple[str, int, int] = ("", 0, 0)
+    result: Any = None
+    error: str | None = None
+    cancelled_s: float | None = None
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ("waiting", "running")
+
+    def view(self) -> dict[str, Any]:
+        stage, done, total = self.progress
+        shown = {"id": self.id, "kind": self.kind, "state": self.state, "result": self.result, "error": self.error}
+        return shown | {"stage": stage, "share": done / total if total else 0}
+
+
+class Jobs:
+    def __init__(self) -> None:
+        self._jobs: dict[str, Job] = {}
+        self._changed, self._is_closing = threading.Condition(), False
+        self._threads = [threading.Thread(target=self._serve, daemon=True) for _ in range(_WORKERS)]
+        for thread in self._threads:
+            thread.start()
+
+    def check_room(self) -> None:
+        with self._changed:
+            if sum(job.is_active for job in self._jobs.values()) >= MAX_WAITING_JOBS:
+                raise BusyError(f"{MAX_WAITING_JOBS} jobs are waiting already. Try again in a minute.")
+
+    def submit(
+        self, task: Task, kind: str, owner: str | None = None, on_end: Callable[[Job], None] = lambda _: None
+    ) -> Job:
+        job = Job(task, kind, owner, on_end)
+        with self._changed:
+            for old in [each for each in self._jobs.values() if not each.is_active][:-_FINISHED_KEPT]:
+                del self._jobs[old.id]
+            self._jobs[job.id] = job
+            self._changed.notify_all()
+        return job
+
+    def find(self, job_id: str) -> Job | None:
+        return self._jobs.get(job_id)
+
+    def active(self, owner: str) -> list[Job]:
+        with self._changed:
+            return [job for job in self._jobs.values() if job.owner == owner and job.is_active]
+
+    def cancel(self, job: Job) -> None:
+        """Return once the job has stopped."""
+        with self._changed:
+            job.cancelled_s = job.cancelled_s or time.monotonic()
+            if job.state == "waiting":
+                self._end(job, "cancelled")
+            self._changed.wait_for(lambda: not job.is_active or self._is_closing)
+
+    def close(self) -> None:
+        """Stop at once. Jobs that are cut short do not end, so their owners can start them again another day."""
+        with self._changed:
+            self._is_closing = True
+            self._changed.notify_all()
+        for thread in self._threads:
+            thread.join()
+
+    def _serve(self) -> None:
+        worker = _Worker()
+        while job := self._take():
+            if not worker.is_alive:
+                worker = _Worker()
+            state = worker.run(job, lambda: self._is_closing)
+            if not self._is_closing:
+                self._end(job, state)
+        worker.kill()
+
+    def _take(self) -> Job | None:
+        with self._changed:
+            while not self._is_closing:
+                busy = {job.owner for job in self._jobs.values() if job.state == "running"} - {None}
+                if job := next(
+                    (each for each in self._jobs.values() if each.state == "waiting" and each.owner not in busy), None
+                ):
+                    job.state = "running"
+                    return job
+                self._changed.wait()
+        return None
+
+    def _end(self, job: Job, state: State) -> None:
+        with self._changed:
+            job.state = state
+            try:
+                job.on_end(job)
+            except PieceworkError as error:
+                job.state, job.error = "failed", str(error)
+            self._changed.notify_all()
+
+
+class _Worker:
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        (self._pipe, far_end), self._stop = context.Pipe(), context.RawValue("b", 0)
+        self._process = context.Process(target=_work, args=(far_end, self._stop), daemon=True)
+        self._process.start()
+        far_end.close()
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.is_alive()
+
+    def run(self, job: Job, is_closing: Callable[[], bool]) -> State:
+        try:
+            self._stop.value = 0
+            self._pipe.send(job.task)
+            while not is_closing() and time.monotonic() < (job.cancelled_s or float("inf")) + _GRACE_S:
+                self._stop.value = job.cancelled_s is not None
+                if self._pipe.poll(_POLL_S):
+                    state, content = self._pipe.recv()
+                    if state == "running":
+                        job.progress = content
+                        continue
+                    job.result, job.error = (content, None) if state == "done" else (None, content)
+                    return cast(State, state)
+        except (EOFError, OSError):
+            job.error = _CRASHED
+        self.kill()
+        return "failed" if job.error else "cancelled"
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+
+
+class _CancelledError(Exception):
+    pass
+
+
+def _work(pipe: Connection, stop: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_die_with_the_server, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)  # The page must stay quick while both cores are busy.
+    sending = threading.Lock()
+
+    def progress(stage: str, done: int, total: int) -> None:
+        if stop.value:
+            raise _CancelledError
+        with sending:
+            pipe.send(("running", (stage, done, total)))
+
+    while pipe.poll(None):
+        try:
+            outcome = "done", pipe.recv()(progress)
+        except EOFError:
+            return
+        except _CancelledError:
+            outcome = "cancelled", None
+        except PieceworkError as error:
+            outcome = "failed", str(error)
+        except Exception:
+            traceback.print_exc()
+            outcome = "failed", "Something went wrong inside piecework. Its terminal has the details, to report."
+        with sending:
+            pipe.send(outcome)
+
+
+def _die_with_the_server() -> None:
+    if server := multiprocessing.parent_process():
+        server.join()
+        os._exit(1)

@@ -1,0 +1,140 @@
+"""A jigsaw as the page keeps it: an ordinary puzzle's folder, with the page's own files in `web/`."""
+
+import json
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from piecework.assembly.boards import SURE
+from piecework.core.files import read_json, write_json
+from piecework.jigsaw import folder as names
+from piecework.jigsaw.intake import record_so_far
+from piecework.jigsaw.record import StoredPicture
+
+STATE_FORMAT = 1
+
+_MOST_PROBLEMS = 12
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Arrival:
+    """An upload that has not been looked at yet."""
+
+    file: str  # In the inbox.
+    name: str
+    is_box: bool = False
+    replaces: str | None = None  # The letter of a photo.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SolveRequest:
+    not_fits: tuple[tuple[str, str], ...] = ()
+    forget: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PageState:
+    """The contents of `web/state.json`. What is asked for stays here until it is done, so a restart takes it up."""
+
+    format: int = STATE_FORMAT
+    name: str
+    step: int = 0
+    arrivals: tuple[Arrival, ...] = ()
+    wants_sample: bool = False
+    wants_solve: SolveRequest | None = None
+    is_stale: bool = False  # Whether photos have changed since the last solve.
+    notices: tuple[str, ...] = ()  # What went wrong while the user may have been away.
+
+
+@dataclass(frozen=True, slots=True)
+class Shelf:
+    folder: Path
+
+    @property
+    def inbox(self) -> Path:
+        return self.folder / "web" / "inbox"
+
+    @property
+    def state_file(self) -> Path:
+        return self.folder / "web" / "state.json"
+
+    def files_of(self, sha256: str) -> tuple[Path, Path, Path]:
+        """Return where a photo's marked-up picture, its thumbnail and its inspection are kept."""
+        stem = self.folder / "web" / sha256[:16]
+        return stem.with_suffix(".jpg"), stem.with_suffix(".small.jpg"), stem.with_suffix(".json")
+
+    def read_state(self) -> PageState:
+        """A folder that the command line wrote, and the user moved here, has no state yet."""
+        if not self.state_file.exists():
+            return PageState(name=self.folder.name)
+        return read_json(self.state_file, PageState, STATE_FORMAT, "Remove that file: the photos are safe without it.")
+
+    def write_state(self, state: PageState) -> None:
+        write_json(self.state_file, state)
+
+    def summary(self) -> dict[str, Any]:
+        state, record = self.read_state(), record_so_far(self.folder)
+        photos = [each for each in record.photos if each.in_use]
+        cover = self._address(self.folder / names.ASSEMBLED) or (photos and self._picture(photos[0])["thumbnail"])
+        has_guide = (self.folder / names.GUIDE).exists()
+        return {
+            "name": state.name,
+            "step": state.step,
+            "photo_count": len(photos),
+            "cover": cover or None,
+            "has_guide": has_guide,
+        }
+
+    def details(self) -> dict[str, Any]:
+        state, record = self.read_state(), record_so_far(self.folder)
+        return self.summary() | {
+            "photos": [{"letter": each.letter} | self._picture(each) for each in record.photos if each.in_use],
+            "box": record.box and self._picture(record.box),
+            "arrivals": [{"name": each.name, "is_box": each.is_box} for each in state.arrivals],
+            "corrections": [{"words": str(each), "names": sorted(each.names)} for each in record.corrections],
+            "solution": self._solution() if (self.folder / names.SOLUTION).exists() else None,
+            "is_stale": state.is_stale,
+            "notices": state.notices,
+        }
+
+    def pictures(self) -> dict[str, Path]:
+        """Return the pictures that we drew, by name. The user's own files are never among them."""
+        return {
+            path.name: path for path in (self.folder / names.ASSEMBLED, *self.folder.glob("web/*.jpg")) if path.exists()
+        }
+
+    def pack(self, archive: Path) -> None:
+        with zipfile.ZipFile(archive, "w", strict_timestamps=False) as packed:
+            for path in sorted(self.folder.rglob("*")):
+                inside = path.relative_to(self.folder)
+                if path.is_file() and inside.parts[0] != names.CACHE and not path.name.startswith("."):
+                    packed.write(path, inside)
+
+    def _picture(self, stored: StoredPicture) -> dict[str, Any]:
+        large, small, verdict = self.files_of(stored.sha256)
+        inspection = json.loads(verdict.read_bytes()) if verdict.exists() else {"pieces": None, "advice": []}
+        return {
+            **inspection,
+            "source": stored.source,
+            "picture": self._address(large),
+            "thumbnail": self._address(small),
+        }
+
+    def _address(self, path: Path) -> str | None:
+        if not path.exists():
+            return None
+        return f"/api/puzzles/{self.folder.name}/pictures/{path.name}?at={path.stat().st_mtime_ns}"
+
+    def _solution(self) -> dict[str, Any]:
+        solution = names.read_solution(self.folder)
+        placed = [piece for piece in solution.pieces if piece.board is not None]
+        problems = [each.message for each in solution.problems if each.kind != "unplaced"]
+        return {
+            "status": solution.status,
+            "pieces": len(solution.pieces),
+            "placed": len(placed),
+            "doubtful": sum(piece.confidence < SURE for piece in placed),
+            "boards": [(board.rows, board.cols) for board in solution.boards],
+            "problems": problems[:_MOST_PROBLEMS],
+        }

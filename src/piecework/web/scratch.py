@@ -1,0 +1,82 @@
+"""Files that come in and go out, and need not outlast the server. Their names on disk are always our own."""
+
+import re
+import secrets
+import shutil
+import unicodedata
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from starlette.exceptions import HTTPException
+
+from piecework.core.errors import OutputError, reason
+from piecework.core.limits import MAX_UPLOAD_BYTES
+
+_KEPT = 60
+_LONGEST_NAME = 100
+_SUFFIX = re.compile(r"\.(jpe?g|png|hei[cf]|webp|tiff?|bmp|svgz?|dxf)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    path: Path
+    name: str  # The user's, only ever shown as text.
+
+
+class Scratch:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._uploads, self._made = folder, dict[str, Upload](), list[Path]()
+
+    def new_folder(self) -> Path:
+        """Return an empty folder, and remove the oldest if there are many."""
+        self._made.append(self._folder / secrets.token_hex(8))
+        if len(self._made) > _KEPT:
+            shutil.rmtree(self._made.pop(0), ignore_errors=True)
+        self._made[-1].mkdir()
+        return self._made[-1]
+
+    async def receive(self, name: str, declared_bytes: int, chunks: AsyncIterator[bytes]) -> str:
+        name, size = tidy_name(name), 0
+        too_large = HTTPException(
+            413, f"{name}: is over the limit of {MAX_UPLOAD_BYTES // 10**6} MB. Save a smaller copy."
+        )
+        if declared_bytes > MAX_UPLOAD_BYTES:
+            raise too_large
+        folder, suffix = self.new_folder(), _SUFFIX.search(name)
+        path = folder / f"upload-{folder.name}{suffix[0].lower() if suffix else '.jpg'}"
+        try:
+            with path.open("wb") as file:
+                async for chunk in chunks:
+                    if (size := size + len(chunk)) > MAX_UPLOAD_BYTES:
+                        raise too_large
+                    file.write(chunk)
+            self._uploads[folder.name] = Upload(path, name)
+        except OSError as error:
+            raise OutputError(f"{name}: cannot be stored ({reason(error)}). Make room on the computer.") from error
+        finally:
+            if folder.name not in self._uploads:
+                path.unlink(missing_ok=True)
+        return folder.name
+
+    def upload(self, upload_id: str) -> Upload:
+        if upload_id not in self._uploads or not self._uploads[upload_id].path.exists():
+            raise HTTPException(404, "That file is no longer here. Choose it again.")
+        return self._uploads[upload_id]
+
+    def result(self, folder_name: str, name: str) -> Path:
+        """Return a file that a job wrote, but never an upload."""
+        is_made = self._folder / folder_name in self._made and folder_name not in self._uploads
+        files = {path.name: path for path in (self._folder / folder_name).iterdir()} if is_made else {}
+        if name not in files or name.startswith("upload-"):
+            raise HTTPException(404, "That file is no longer here. Make it again.")
+        return files[name]
+
+
+def tidy_name(name: str) -> str:
+    """Return the last part of a name, short and without control characters."""
+    last = re.split(r"[/\\]", name)[-1]
+    return (
+        "".join(each for each in last if not unicodedata.category(each).startswith("C")).strip()[-_LONGEST_NAME:]
+        or "file"
+    )

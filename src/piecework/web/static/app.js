@@ -1,0 +1,21 @@
+// Shows the page that the address names.
+import { cutPage } from "./cut.js";
+import { homePage } from "./home.js";
+import { puzzlePage } from "./puzzle.js";
+import { sudokuPage } from "./sudoku.js";
+
+// These two keep what the user has typed while another page is shown.
+const kept = { sudoku: sudokuPage(), cut: cutPage() };
+
+function route() {
+  const [, name, id] = location.hash.split("/");
+  const tab = Object.hasOwn(kept, name) ? name : "jigsaw";
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.dataset.page === tab ? "page" : null;
+  const main = document.getElementById("page");
+  main.replaceChildren(tab === name ? kept[name] : name === "puzzle" ? puzzlePage(id) : homePage());
+  main.focus({ preventScroll: true });
+  scrollTo(0, 0);
+}
+
+addEventListener("hashchange", route);
+route();
