@@ -1,7 +1,7 @@
 """Plant one wrong handwritten entry in each of many drawn grids, and count those read as written and pointed out.
 
-Usage: sudoku_mistakes.py FONTS MNIST, with the folders of `training/`. Its MNIST digits are by writers whom training has
-not seen.
+Usage: sudoku_mistakes.py FONTS MNIST, with the folders of `training/`. Its MNIST digits are by writers whom training
+has not seen.
 """
 
 import sys

@@ -25,7 +25,8 @@ TIME_A_REQUEST = """async () => {
   await (await fetch(`/api/puzzles/${location.hash.split("/")[2]}`)).text();
   return performance.now() - start;
 }"""
-RECORD_FRAMES = "window.frames_ms = []; (function tick(now) { frames_ms.push(now); requestAnimationFrame(tick); })(performance.now())"
+RECORD_FRAMES = """window.frames_ms = [];
+(function tick(now) { frames_ms.push(now); requestAnimationFrame(tick); })(performance.now())"""
 
 
 def solve(page: Page) -> None:

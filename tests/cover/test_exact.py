@@ -75,3 +75,19 @@ def test_stopping_and_splitting_anywhere_loses_nothing(puzzle, count, keep):
     assert (state.count, whole.count, whole.rest) == (count, count, None)
     assert state.nodes == pytest.approx(whole.nodes, rel=0.01, abs=3)
     assert state.share_done == pytest.approx(1)
+
+
+def test_options_that_are_packed_keep_their_colours():
+    primary, colours = np.arange(2400) % 3, np.random.default_rng(0).integers(1, 7, size=(2400, 2))
+    rows = np.column_stack([primary, np.full((2400, 2), (3, 4))])
+    cover = Cover.of_rows(np.ones(3, int), rows, np.column_stack([np.zeros(2400, int), colours]))
+    uses = Counter(zip(primary, map(tuple, colours), strict=True))
+    expected = sum(uses[0, pair] * uses[1, pair] * uses[2, pair] for pair in set(map(tuple, colours)))
+    tree = CoverTree(cover)
+    assert tree._packed_lists
+    assert tree.search(Unit(), 10**8, 0).count == expected
+
+
+def test_a_search_is_shared_out_evenly():
+    first, second = Unit(path=(2, 1), degrees=(10, 3)).halves()
+    assert ((first.path, first.stop), (second.path, second.stop)) == (((2, 1), 6), ((6,), 10))

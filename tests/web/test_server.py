@@ -79,7 +79,8 @@ def test_names_never_become_paths(server, table):
 
 
 def test_an_uploaded_svg_is_never_served_back(server):
-    svg = b'<svg xmlns="http://www.w3.org/2000/svg" onload="alert(1)"><script>alert(2)</script><rect width="99" height="99"/></svg>'
+    svg = b'<svg xmlns="http://www.w3.org/2000/svg" onload="alert(1)"><script>alert(2)</script>'
+    svg += b'<rect width="99" height="99"/></svg>'
     upload = server.upload(svg, "a.svg")
     assert server.client.get(f"results/{upload}/upload-{upload}.svg").status_code == 404
     job = server.client.post("cut/mend", json={"upload": upload, "material": "card", "repair": True}).json()

@@ -15,7 +15,21 @@ def kernel(function: _Function) -> _Function:
 
     The cache misses edits in other files, so a kernel shares a file with the kernels that it calls.
     """
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+    return _compiled(function)
+
+
+def lean_kernel(function: _Function) -> _Function:
+    """Compile a kernel that makes no arrays. It counts no references to them, which is slow, and slower in threads."""
+    return _compiled(function, _nrt=False)
+
+
+def inlined(function: _Function) -> _Function:
+    """Compile a lean part of a kernel that must melt into its caller, as in a loop that is to be vectorised."""
+    return _compiled(function, _nrt=False, forceinline=True)
+
+
+def _compiled(function: _Function, **options: Any) -> _Function:
+    options |= {"nogil": True, "error_model": "numpy"}
     try:
         return cast(_Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:
@@ -37,10 +51,3 @@ def on_first_compile(announce: Callable[[], None]) -> Iterator[None]:
 
     with event.install_listener("numba:compile", Listener()):
         yield
-
-
-def inlined(function: _Function) -> _Function:
-    """Compile a part of a kernel that must melt into its caller, as in a loop that is to be vectorised."""
-    # Without Numba's runtime it counts no references to its arrays, and cannot make any.
-    options: dict[str, Any] = {"forceinline": True, "error_model": "numpy", "_nrt": False}
-    return cast(_Function, numba.njit(**options)(function))

@@ -1,7 +1,8 @@
 """Exact cover, with secondary items, colours and repeated items: the problem of Knuth's Algorithms X, C and M.
 
 The options that are still possible are a set of bits, copied at each depth, so nothing has to be undone.
-Each item knows its options as a short list of words of that set.
+Each item knows its options as a short list of words of that set. Deep in the tree, where few options are left and the
+words are mostly empty, those options are *packed*: numbered afresh, with a second, shorter list for each item.
 """
 
 from dataclasses import dataclass
@@ -9,15 +10,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from piecework.core.arrays import Ints
-from piecework.core.bits import bit_count, lowest_bit
+from piecework.core.bits import bit_count, lowest_bit, packed_words
 from piecework.core.errors import InputError
-from piecework.core.jit import kernel
+from piecework.core.jit import inlined, lean_kernel
 from piecework.core.limits import MAX_SEARCH_BYTES
-from piecework.cover.units import COUNT, DEEPEST, DEPTH, KEPT, NODES, Slice, Unit, Walk
+from piecework.cover.units import COUNT, DEEPEST, DEPTH, FLOOR, KEPT, NODES, STOP, Slice, Unit, Walk
 
 NO_COLOUR = 0
 
-_WORDS_PER_US = 600
+_WORDS_PER_US = 300
+_PACKED_WORDS = 8
+_NEVER = 1 << 30
 _ONE = np.uint64(1)
 
 
@@ -54,8 +57,9 @@ class CoverTree:
         # Options are sorted by their items, so that those of one item fall into few words.
         self._order = _by_locality(cover, options)
         places = np.argsort(self._order)[options]
-        self._words, self._depth = option_count // 64 + 1, min(int(cover.needs.sum()), option_count)
-        if 8 * self._words * self._depth > MAX_SEARCH_BYTES:
+        self._all = packed_words(np.arange(max(option_count, 64 * _PACKED_WORDS)) < option_count)
+        self._depth = min(int(cover.needs.sum()), option_count)
+        if self._all.nbytes * self._depth > MAX_SEARCH_BYTES:
             raise InputError(f"{option_count} options are over the limit for a search this deep. Try a smaller puzzle.")
 
         # A list of words for each item, and then one for each pair of an item and a colour.
@@ -63,13 +67,19 @@ class CoverTree:
         pairs = np.unique(cover.colours[is_coloured] * item_count + cover.items[is_coloured], return_inverse=True)[1]
         agreeing = np.full(len(options), -1)
         agreeing[is_coloured] = item_count + pairs
-        lists = _word_lists(
-            np.append(cover.items, item_count + pairs), np.append(places, places[is_coloured]), item_count
-        )
+        owners = np.append(cover.items, item_count + pairs)
+        list_starts, words, self._masks = _word_lists(owners, np.append(places, places[is_coloured]), item_count)
+        list_count, self._packed_lists = len(list_starts) - 1, 0
+        if len(words) > 1.5 * _PACKED_WORDS * list_count:
+            list_starts = np.append(list_starts, len(words) + _PACKED_WORDS * np.arange(1, list_count + 1))
+            words = np.append(words, np.tile(np.arange(_PACKED_WORDS), list_count))
+            self._masks, self._packed_lists = np.pad(self._masks, (0, _PACKED_WORDS * list_count)), list_count
+        self._lists = (list_starts.astype(np.uint32), words.astype(np.uint32))
+
         by_place = np.argsort(places, kind="stable")
         starts = np.concatenate([[0], np.cumsum(np.diff(cover.starts)[self._order])])
         self._needs = np.pad(cover.needs, (0, item_count - len(cover.needs)), constant_values=1).astype(np.int64)
-        self._tables = (*lists, starts, cover.items[by_place].astype(np.int64), agreeing[by_place])
+        self._entries = (starts, cover.items[by_place].astype(np.int64), agreeing[by_place])
         self._weights = np.ones(len(cover.needs), np.int64)
 
     def search(self, unit: Unit, effort: int, keep: int) -> Slice:
@@ -83,10 +93,19 @@ class CoverTree:
         return self._search(Unit(), effort, keep, learning=True)
 
     def _search(self, unit: Unit, effort: int, keep: int, learning: bool) -> Slice:
-        walk, live = Walk(unit, self._depth, keep), np.empty((self._depth + 2, self._words), np.uint64)
-        live[0] = ~np.uint64(0)
-        limits = (unit.floor, effort * _WORDS_PER_US, int(learning))
-        _search(self._tables, self._order, self._needs.copy(), self._weights, live, limits, walk.arrays)
+        walk, live = Walk(unit, self._depth, keep), np.empty((self._depth + 2, len(self._all)), np.uint64)
+        live[0] = self._all
+        order, places = np.tile(np.arange(len(self._weights), dtype=np.uint32), (2, 1))
+        branch_items, moves = np.zeros((2, self._depth + 1), np.int64)
+        packed = np.zeros(64 * _PACKED_WORDS, np.int64)
+        _search(
+            (*self._lists, self._masks.copy() if self._packed_lists else self._masks),
+            self._entries,
+            self._order,
+            (self._needs.copy(), self._weights, order, places, branch_items, moves, live, packed),
+            (effort * _WORDS_PER_US, int(learning), self._packed_lists),
+            walk.arrays,
+        )
         return walk.result()
 
 
@@ -104,26 +123,26 @@ def _word_lists(owners: Ints, places: Ints, least_count: int) -> tuple[Ints, Int
     masks = np.zeros(len(keys), np.uint64)
     np.bitwise_or.at(masks, entries, _ONE << (places % 64).astype(np.uint64))
     starts = np.searchsorted(keys // stride, np.arange(max(least_count, int(owners.max(initial=0)) + 1) + 1))
-    return starts.astype(np.uint32), (keys % stride).astype(np.uint32), masks
+    return starts, keys % stride, masks
 
 
-@kernel
+@lean_kernel
 def _search(
-    tables: tuple[Ints, ...],
+    lists: tuple[Ints, ...],
+    entries: tuple[Ints, ...],
     names: Ints,
-    needs: Ints,
-    weights: Ints,
-    live: Ints,
+    state: tuple[Ints, ...],
     limits: tuple[int, int, int],
     walk: tuple[Ints, ...],
 ) -> None:
-    list_starts, words, masks, starts, items, agreeing = tables
-    primary_count, (floor, budget, learning) = len(weights), limits
+    starts, items, agreeing = entries
+    # In `order`, the primary items that are still needed come first. It depends only on the path, as resuming needs.
+    needs, weights, order, places, branch_items, moves, live, packed = state
+    primary_count, (budget, learning, packed_lists) = len(weights), limits
     path, degrees, solutions, deepest, tallies = walk
-    branch_items, moves = np.empty(len(path), np.int64), np.empty(len(path), np.int64)
-    # The primary items that are still needed come first. Their order depends only on the path, as resuming needs.
-    order, places = np.arange(primary_count), np.arange(primary_count)
-    open_count, overdrawn = primary_count, 0
+    floor, stop = tallies[FLOOR], tallies[STOP]
+    open_count, overdrawn, packed_depth = primary_count, 0, _NEVER
+    first_list, width = 0, live.shape[1]  # Of the lists and the words in use at this depth.
     depth, resume_depth, work, is_new = 0, tallies[DEPTH], 0, True
     while True:
         if is_new:
@@ -133,38 +152,40 @@ def _search(
                 tallies[NODES] += 1
             if depth > tallies[DEEPEST]:
                 tallies[DEEPEST] = depth
-                deepest[:depth] = names[moves[:depth]]
+                _record(deepest, names, moves, depth)
+            if first_list < packed_lists and _pack(lists, entries, packed_lists, live[depth], packed):
+                packed_depth, first_list, width = depth, packed_lists, _PACKED_WORDS
             degrees[depth], branch_items[depth], words_read = _fewest_ways(
-                list_starts, words, masks, live[depth], needs, weights, order[:open_count]
+                lists, first_list, live[depth], weights, order[:open_count]
             )
             degrees[depth] *= not overdrawn
-            work += (int(words_read) + live.shape[1]) * (not is_replay)
+            work += (words_read + width) * (not is_replay)
             if learning and open_count and not degrees[depth]:
                 weights[branch_items[depth]] += 1
             if not open_count and not overdrawn:
                 tallies[COUNT] += 1
                 if len(solutions):
-                    solutions[tallies[KEPT], :depth] = names[moves[:depth]]
-                    solutions[tallies[KEPT], depth] = -1
+                    _record(solutions[tallies[KEPT]], names, moves, depth)
                     tallies[KEPT] += 1
             for _ in range(min(path[depth], degrees[depth])):
-                _pop_option(list_starts, words, masks, live[depth], branch_items[depth])
+                _pop_option(lists, live[depth], first_list + branch_items[depth])
             resume_depth = resume_depth if depth < resume_depth else -1
 
-        if path[depth] < degrees[depth]:
+        if path[depth] < degrees[depth] and (depth != floor or path[depth] < stop):
             if resume_depth < 0 and (work > budget or 0 < len(solutions) == tallies[KEPT]):
                 tallies[DEPTH] = depth
                 return
             # An option that has been tried stays out of its later siblings, so a repeated item finds each set once.
-            moves[depth] = option = _pop_option(list_starts, words, masks, live[depth], branch_items[depth])
+            option = _pop_option(lists, live[depth], first_list + branch_items[depth])
+            moves[depth] = option = packed[option] if first_list else option
             here, below = live[depth], live[depth + 1]
-            for word in range(len(here)):
+            for word in range(width):
                 below[word] = here[word]
             for entry in range(starts[option], starts[option + 1]):
                 item, friends = items[entry], agreeing[entry]
                 needs[item] -= 1
                 if needs[item] <= 0:
-                    _rule_out(list_starts, words, masks, below, item, friends)
+                    _rule_out(lists, below, first_list + item, first_list + friends if friends >= 0 else -1)
                 if needs[item] == 0 and item < primary_count:
                     open_count -= 1
                     mover = order[open_count]
@@ -176,6 +197,8 @@ def _search(
             return
         else:
             depth, is_new = depth - 1, False
+            if depth + 1 == packed_depth:
+                packed_depth, first_list, width = _NEVER, 0, live.shape[1]
             for entry in range(starts[moves[depth] + 1] - 1, starts[moves[depth]] - 1, -1):
                 item = items[entry]
                 if needs[item] == 0 and item < primary_count:
@@ -189,17 +212,54 @@ def _search(
             path[depth] += 1
 
 
-@kernel
+@inlined
+def _record(options: Ints, names: Ints, moves: Ints, depth: int) -> None:
+    for each in range(depth):
+        options[each] = names[moves[each]]
+    options[depth] = -1
+
+
+@inlined
+def _pack(lists: tuple[Ints, ...], entries: tuple[Ints, ...], first_list: int, live: Ints, packed: Ints) -> bool:
+    """If the live options are few enough, number them from 0, in `live` and in the lists from `first_list` on."""
+    (list_starts, _, masks), (starts, items, agreeing) = lists, entries
+    count = 0
+    for bits in live:
+        count += bit_count(bits)
+    if count > len(packed):
+        return False
+    masks, number = masks[list_starts[first_list] :], 0
+    masks[:] = 0
+    for word in range(len(live)):
+        bits, live[word] = live[word], 0
+        while bits:
+            packed[number] = option = 64 * word + lowest_bit(bits)
+            bit = _ONE << np.uint64(number & 63)
+            live[number >> 6] |= bit
+            for entry in range(starts[option], starts[option + 1]):
+                masks[_PACKED_WORDS * items[entry] + (number >> 6)] |= bit
+                if agreeing[entry] >= 0:
+                    masks[_PACKED_WORDS * agreeing[entry] + (number >> 6)] |= bit
+            bits, number = bits & (bits - _ONE), number + 1
+    return True
+
+
+@inlined
 def _fewest_ways(
-    list_starts: Ints, words: Ints, masks: Ints, live: Ints, needs: Ints, weights: Ints, open_items: Ints
-) -> tuple[int, int, np.int64]:
+    lists: tuple[Ints, ...], first_list: int, live: Ints, weights: Ints, open_items: Ints
+) -> tuple[int, int, int]:
     """Return the ways to go on with the item that has fewest for its weight, that item, and the work done."""
-    fewest, weight, chosen, words_read = 1 << 30, 1, -1, np.int64(0)
+    list_starts, words, masks = lists
+    fewest, weight, chosen, words_read = _NEVER, 1, -1, 0
     for item in open_items:
-        ways = 0
-        for entry in range(list_starts[item], list_starts[item + 1]):
-            ways += bit_count(live[words[entry]] & masks[entry])
-        words_read += np.int64(list_starts[item + 1] - list_starts[item]) + 4
+        ways, start, stop = 0, list_starts[first_list + item], list_starts[first_list + item + 1]
+        if first_list:  # A loop of fixed length is unrolled.
+            for word in range(_PACKED_WORDS):
+                ways += bit_count(live[word] & masks[start + np.uint32(word)])
+        else:
+            for entry in range(start, stop):
+                ways += bit_count(live[words[entry]] & masks[entry])
+        words_read += int(np.int64(stop - start)) + 4
         if ways <= 1:
             return ways, item, words_read
         if ways * weight < fewest * weights[item]:
@@ -207,9 +267,10 @@ def _fewest_ways(
     return fewest if chosen >= 0 else 0, chosen, words_read
 
 
-@kernel
-def _pop_option(list_starts: Ints, words: Ints, masks: Ints, live: Ints, item: int) -> int:
+@inlined
+def _pop_option(lists: tuple[Ints, ...], live: Ints, item: int) -> int:
     """Take an item's first live option out of the set."""
+    list_starts, words, masks = lists
     for entry in range(list_starts[item], list_starts[item + 1]):
         bits = live[words[entry]] & masks[entry]
         if bits:
@@ -218,9 +279,10 @@ def _pop_option(list_starts: Ints, words: Ints, masks: Ints, live: Ints, item: i
     return -1
 
 
-@kernel
-def _rule_out(list_starts: Ints, words: Ints, masks: Ints, live: Ints, item: int, friends: int) -> None:
+@inlined
+def _rule_out(lists: tuple[Ints, ...], live: Ints, item: int, friends: int) -> None:
     """Drop an item's options, but for those in the list of `friends`, which give it the same colour."""
+    list_starts, words, masks = lists
     friend, last_friend = list_starts[max(friends, 0)], list_starts[friends + 1]  # None, for friends of -1.
     for entry in range(list_starts[item], list_starts[item + 1]):
         dropped = masks[entry]

@@ -15,7 +15,7 @@ from piecework.core.progress import thread_count
 from piecework.cover.units import Slice, Tree, Unit
 
 _EFFORT_US = 25_000
-_FIRST_EFFORT_US = 60_000  # Most searches end within this, and are then never split.
+_FIRST_EFFORT_US = 40_000  # Most searches end within this, and are then never split.
 _SLICES_PER_ROUND = 16
 
 RunSlices: TypeAlias = Callable[[Sequence[Unit], int, int], Sequence[Slice]]
@@ -75,10 +75,11 @@ def _spread(units: Sequence[Unit], wanted: int) -> list[Unit]:
     """Split the units that begin nearest the root, until there are enough."""
     spread = [(unit, unit.halves()) for unit in units]
     while len(spread) < wanted:
-        floors = {index: halves[1].floor for index, (_, halves) in enumerate(spread) if halves}
-        if not floors:
+        # The most siblings, nearest the root, are the most work.
+        ranks = {at: (pair[1].floor, pair[1].path[-1] - pair[1].stop) for at, (_, pair) in enumerate(spread) if pair}
+        if not ranks:
             break
-        index = min(floors, key=floors.__getitem__)
+        index = min(ranks, key=ranks.__getitem__)
         spread[index : index + 1] = [(half, half.halves()) for half in spread[index][1] or ()]
     return [unit for unit, _ in spread]
 

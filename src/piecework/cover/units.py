@@ -9,30 +9,39 @@ from typing import Protocol
 import numpy as np
 
 from piecework.core.arrays import Floats, Ints
+from piecework.core.errors import InputError
+
+_NO_STOP = 1 << 30
 
 
 @dataclass(frozen=True, slots=True)
 class Unit:
-    """Search from `path` on, to the end of the subtree that its first `floor` steps lead to."""
+    """Search from `path` on, among the children before `stop` of the node that its first `floor` steps lead to."""
 
     path: tuple[int, ...] = (0,)  # The child taken at each depth. The last is the one to try next.
     degrees: tuple[int, ...] = (1,)  # How many children there are at each.
     floor: int = 0
+    stop: int = _NO_STOP
 
     def shares(self, depth: int) -> Floats:
         """Return the share of the tree that is left at each depth, if siblings were all the same size."""
-        left = np.subtract(self.degrees, self.path) - 1.0
+        left = np.subtract(self._stops, self.path) - 1.0
         left[-1] += 1
         left[: self.floor] = 0
         return np.pad(left * np.cumprod(1 / np.maximum(self.degrees, 1)), (0, depth - len(left)))
 
     def halves(self) -> "tuple[Unit, Unit] | None":
-        """Part the work at the shallowest step already taken that has siblings to come."""
-        for depth in range(self.floor, len(self.path) - 1):
-            if self.path[depth] + 1 < self.degrees[depth]:
-                later = Unit((*self.path[:depth], self.path[depth] + 1), self.degrees[: depth + 1], depth)
-                return replace(self, floor=depth + 1), later
+        """Part the siblings at the shallowest step that has any to come."""
+        for depth, (child, stop) in enumerate(zip(self.path, self._stops, strict=True)):
+            if depth >= self.floor and child + 1 < stop:
+                middle = (child + 1 + stop) // 2
+                later = Unit((*self.path[:depth], middle), self.degrees[: depth + 1], depth, stop)
+                return replace(self, floor=depth, stop=middle), later
         return None
+
+    @property
+    def _stops(self) -> list[int]:
+        return [min(each, self.stop) if depth == self.floor else each for depth, each in enumerate(self.degrees)]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -54,21 +63,22 @@ class Tree(Protocol):
         """
 
 
-# Where a kernel leaves its tallies.
-DEPTH, COUNT, NODES, KEPT, DEEPEST = range(5)
+# Where a kernel finds its bounds, and leaves its tallies.
+FLOOR, STOP, DEPTH, COUNT, NODES, KEPT, DEEPEST = range(7)
 
 
 class Walk:
     """The arrays through which a tree's kernel takes a unit, and gives back a slice."""
 
     def __init__(self, unit: Unit, most_depth: int, keep: int) -> None:
-        self._floor = unit.floor
+        if not 0 <= unit.floor < len(unit.path) == len(unit.degrees) <= most_depth + 1 or min(unit.path) < 0:
+            raise InputError("The checkpoint is damaged. Give another file to start afresh.")
         self.path, self.degrees = np.zeros((2, most_depth + 1), np.int64)
         self.path[: len(unit.path)] = unit.path
         self.solutions = np.empty((keep, most_depth + 1), np.int32)  # Each is ended by -1.
         self.deepest = np.zeros(most_depth + 1, np.int32)
         self.tallies = np.zeros(DEEPEST + 1, np.int64)
-        self.tallies[DEPTH] = len(unit.path) - 1
+        self.tallies[: DEPTH + 1] = unit.floor, unit.stop, len(unit.path) - 1
 
     @property
     def arrays(self) -> tuple[Ints, Ints, Ints, Ints, Ints]:
@@ -76,10 +86,10 @@ class Walk:
 
     def result(self) -> Slice:
         """A kernel that has finished its unit leaves a depth below zero."""
-        depth, count, nodes, kept, deepest = self.tallies.tolist()
+        floor, stop, depth, count, nodes, kept, deepest = self.tallies.tolist()
         path, degrees = (tuple(each[: depth + 1].tolist()) for each in (self.path, self.degrees))
         return Slice(
-            rest=Unit(path, degrees, self._floor) if depth >= 0 else None,
+            rest=Unit(path, degrees, floor, stop) if depth >= 0 else None,
             count=count,
             nodes=nodes,
             solutions=[moves[: np.argmax(moves < 0)].copy() for moves in self.solutions[:kept]],

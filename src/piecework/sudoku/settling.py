@@ -9,7 +9,8 @@ from piecework.sudoku.puzzle import Puzzle, values_of
 from piecework.sudoku.solving import Answer, solve
 
 # In log-odds, beside the likeliest reading of a cell.
-_CLEAR_HAND = 6.0  # A player's mistake is about this unlikely.
+_CLEAR_HAND = 5.0  # A player's mistake is about this unlikely.
+_CLEAR_INK = 2.0  # Past this, handwriting is not taken for a smudge merely because it is wrong.
 _CLEAR_PRINT = 14.0  # Print is never wrong, but a reading of it can be.
 _WAVERING = 2.5
 
@@ -31,6 +32,7 @@ def settle(rules: Puzzle, log_chances: Floats, is_handwritten: Bools) -> Settled
     if answer.status == "many" and (as_diagonal := _solved(replace(rules, diagonal=True), seen)).status == "unique":
         rules, answer = as_diagonal.puzzle, as_diagonal
     if answer.status == "none":
+        costs[is_handwritten & (costs[:, 0] > _CLEAR_INK), 0] += _CLEAR_HAND
         limits = np.where(is_handwritten, _CLEAR_HAND, _CLEAR_PRINT)
         if (solution := _likeliest_solution(rules, costs, limits)) is None:
             return Settled(rules.with_values(seen), np.isin(np.arange(len(seen)), answer.clashes), mistakes)

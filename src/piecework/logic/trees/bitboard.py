@@ -11,7 +11,7 @@ from piecework.core.bits import bit_count, lowest_bit, packed_words
 from piecework.core.errors import InputError
 from piecework.core.jit import inlined, kernel
 from piecework.core.limits import MAX_SEARCH_BYTES
-from piecework.cover.units import COUNT, DEEPEST, DEPTH, KEPT, NODES, Slice, Unit, Walk
+from piecework.cover.units import COUNT, DEEPEST, DEPTH, FLOOR, KEPT, NODES, STOP, Slice, Unit, Walk
 from piecework.logic.puzzles.cells import Cells, Solution, is_connected, shape_of, size_of
 from piecework.logic.puzzles.packing import Packing
 from piecework.logic.trees.covers import placements_of
@@ -73,7 +73,7 @@ class BitboardTree:
 
     def search(self, unit: Unit, effort: int, keep: int) -> Slice:
         walk = Walk(unit, self._depth, keep)
-        limits = (unit.floor, effort * _STEPS_PER_US, self._end, self._depth)
+        limits = (effort * _STEPS_PER_US, self._end, self._depth)
         _search(self._tables, self._board.copy(), self._stock.copy(), limits, walk.arrays)
         return walk.result()
 
@@ -114,11 +114,12 @@ def _byte_tables(covers: Bools) -> Ints:
 
 @kernel
 def _search(
-    tables: tuple[Ints, ...], board: Ints, stock: Ints, limits: tuple[int, int, int, int], walk: tuple[Ints, ...]
+    tables: tuple[Ints, ...], board: Ints, stock: Ints, limits: tuple[int, int, int], walk: tuple[Ints, ...]
 ) -> None:
     byte_tables, masks, types, of_type, is_optional, openings = tables
-    floor, budget, end, total = limits
+    budget, end, total = limits
     path, degrees, solutions, deepest, tallies = walk
+    floor, stop = tallies[FLOOR], tallies[STOP]
     gap, word_count = len(types) - 1, of_type.shape[1]
     at_hand, untried = np.zeros(word_count, np.uint64), np.zeros((total + 1, word_count), np.uint64)
     for number in np.flatnonzero(stock):
@@ -127,7 +128,7 @@ def _search(
     depth, resume_depth, work, nodes, bit = 0, tallies[DEPTH], 0, 0, 0
     degrees[0] = len(openings)
     while True:
-        if path[depth] < degrees[depth]:
+        if path[depth] < degrees[depth] and (depth != floor or path[depth] < stop):
             if depth >= resume_depth:
                 resume_depth = 0
                 if work > budget or 0 < len(solutions) == tallies[KEPT]:

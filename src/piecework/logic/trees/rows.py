@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import product
+from math import prod
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from piecework.core.arrays import Ints
 from piecework.core.errors import InputError
 from piecework.core.jit import kernel
 from piecework.core.limits import MAX_SEARCH_BYTES
-from piecework.cover.units import COUNT, DEEPEST, DEPTH, KEPT, NODES, Slice, Unit, Walk
+from piecework.cover.units import COUNT, DEEPEST, DEPTH, FLOOR, KEPT, NODES, STOP, Slice, Unit, Walk
 from piecework.logic.puzzles.cells import Cell, Move, Solution
 from piecework.logic.puzzles.edges import EdgePuzzle, Sides, period_of, turned
 
@@ -37,11 +38,10 @@ class RowTree:
         # Along the shorter side, a wrong tile is found out sooner.
         self._cells = sorted(puzzle.cells, key=lambda cell: cell if puzzle.cols <= puzzle.rows else cell[::-1])
         pinned = puzzle.picture(puzzle.pins)
-        stock = Counter(
-            puzzle.type_of(tile)
-            for number, tile in enumerate(puzzle.tiles)
-            if number not in {pin.piece for pin in puzzle.pins}
-        )
+        pinned_numbers = {pin.piece for pin in puzzle.pins}
+        loose = [puzzle.type_of(tile) for number, tile in enumerate(puzzle.tiles) if number not in pinned_numbers]
+        # Tiles of rare colours have the fewest places, and so are the likeliest to be right where they fit.
+        stock = Counter(sorted(loose, key=lambda sides: prod(puzzle.colours[colour] for colour in sides)))
         poses = [
             (number, turned(sides, turn))
             for number, sides in enumerate(stock)
@@ -69,7 +69,7 @@ class RowTree:
 
     def search(self, unit: Unit, effort: int, keep: int) -> Slice:
         walk = Walk(unit, len(self._cells), keep)
-        limits = (unit.floor, effort * _STEPS_PER_US, self._weight, _GUARDS + _spare(self._puzzle))
+        limits = (effort * _STEPS_PER_US, self._weight, _GUARDS + _spare(self._puzzle))
         _search(self._tables, self._stock.copy(), limits, walk.arrays)
         return walk.result()
 
@@ -147,10 +147,11 @@ def _entries(puzzle: EdgePuzzle, poses: list[tuple[int, Sides]], colours: dict[s
 
 
 @kernel
-def _search(tables: tuple[Ints, ...], stock: Ints, limits: tuple[int, int, int, int], walk: tuple[Ints, ...]) -> None:
+def _search(tables: tuple[Ints, ...], stock: Ints, limits: tuple[int, int, int], walk: tuple[Ints, ...]) -> None:
     entries, starts, facing, cells, turned_poses = tables
-    floor, budget, weight, spare = limits
+    budget, weight, spare = limits
     path, degrees, solutions, deepest, tallies = walk
+    floor, stop = tallies[FLOOR], tallies[STOP]
     total, mask = len(cells), len(starts) - 2
     chosen, moves = np.zeros(total, np.int64), np.full(total + 1, len(facing) - 1)
     depth, resume_depth, work, nodes = 0, tallies[DEPTH], 0, 0
@@ -158,6 +159,8 @@ def _search(tables: tuple[Ints, ...], stock: Ints, limits: tuple[int, int, int, 
         key = facing[moves[cells[depth, _WEST]], 0] + facing[moves[cells[depth, _NORTH]], 1] + cells[depth, _EDGES]
         first, end = starts[key & mask], starts[(key & mask) + 1]
         degrees[depth] = end - first
+        if depth == floor:
+            end = min(end, first + stop)
         if depth >= resume_depth:
             resume_depth = 0
             if work > budget or 0 < len(solutions) == tallies[KEPT]:
