@@ -8,7 +8,7 @@ demo: $(READY)
 	$(BIN)/piecework demo
 
 test: $(READY)
-	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

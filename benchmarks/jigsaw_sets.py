@@ -73,7 +73,9 @@ def read_set(folder: Path) -> PhotoSet:
 
 
 def simulate_set(name: str, folder: Path, seed: int) -> PhotoSet:
-    simulation, picture, rng = SIMULATIONS[name], natural_picture(), np.random.default_rng(seed)
+    simulation = SIMULATIONS[name]
+    picture = natural_picture()
+    rng = np.random.default_rng(seed)
     cut = cut_to_suit(picture, simulation.pieces, rng, simulation.style)
     truth = shoot(picture, cut, folder, simulation.conditions, rng)
     return PhotoSet(f"simulated, {name}", sorted(folder.iterdir()), truth, cut.rows * cut.cols)

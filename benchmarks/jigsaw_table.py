@@ -40,7 +40,9 @@ def report_finding_again(folder: Path, rng: np.random.Generator) -> None:
 
     lit = np.uint8(picture * LAMPLIGHT)
     for name, die in {"the same pieces": cut, "strangers": cut_to_suit(picture, 1000, rng)}.items():
-        truth, named, right = shoot(lit, die, folder / name, ANOTHER_DAY, rng), 0, 0
+        truth = shoot(lit, die, folder / name, ANOTHER_DAY, rng)
+        named = 0
+        right = 0
         photos = sorted((folder / name).iterdir())
         for photo in photos:
             found = jigsaw.find(photo, puzzle)
@@ -53,7 +55,8 @@ def report_finding_again(folder: Path, rng: np.random.Generator) -> None:
 
 def report_lone_pieces(folder: Path, rng: np.random.Generator) -> None:
     picture = detailed_picture()
-    cut, size = cut_to_suit(picture, 500, rng), np.array(picture.shape[1::-1])
+    cut = cut_to_suit(picture, 500, rng)
+    size = np.array(picture.shape[1::-1])
     truth = shoot(picture, cut, folder / "lone", replace(Conditions(), pieces_per_photo=1, zoom_spread=0.03), rng)
     lone = [true for true in truth if (true.row + true.col) % 2]  # No two of these join.
     corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
@@ -62,7 +65,8 @@ def report_lone_pieces(folder: Path, rng: np.random.Generator) -> None:
         np.uint8(picture * LAMPLIGHT), to_lid, np.int32(size * (1.25, 1.45)), borderValue=(120, 90, 60)
     )
     for name, box, to_box in (("a scan", picture, np.eye(3)), ("a skewed photo of the lid", lid, to_lid)):
-        solution, right = jigsaw.solve([folder / "lone" / true.source for true in lone], box=box), 0
+        solution = jigsaw.solve([folder / "lone" / true.source for true in lone], box=box)
+        right = 0
         for true, piece in identify(solution, lone).items():
             if piece.on_box:
                 spot = project(np.linalg.inv(to_box), np.array(complex(piece.on_box.x, piece.on_box.y)))

@@ -42,7 +42,8 @@ def as_cover(puzzle: logic.Packing) -> logic.ExactCover:
 
 def by_cp_sat(puzzle: logic.EdgePuzzle) -> bool:
     """Each cell takes a tile and four colours from a table, and shares each colour with its neighbour."""
-    model, colours = cp_model.CpModel(), {colour: number for number, colour in enumerate(puzzle.colours)}
+    model = cp_model.CpModel()
+    colours = {colour: number for number, colour in enumerate(puzzle.colours)}
     table = sorted(
         {
             (number, *map(colours.get, turned(tile, turn)))
@@ -50,7 +51,8 @@ def by_cp_sat(puzzle: logic.EdgePuzzle) -> bool:
             for turn in range(4)
         }
     )
-    sides, tiles = {}, [model.new_int_var(0, len(puzzle.tiles) - 1, "") for _ in puzzle.cells]
+    sides = {}
+    tiles = [model.new_int_var(0, len(puzzle.tiles) - 1, "") for _ in puzzle.cells]
 
     def side(row: float, col: float):
         if (row, col) not in sides:
@@ -77,7 +79,8 @@ def report(name: str, ours_s: float, peer: str, peer_s: float) -> None:
 
 def main() -> None:
     packing = logic.example("pentominoes")
-    cover, options = as_cover(packing), [list(option) for option in as_cover(packing).options]
+    cover = as_cover(packing)
+    options = [list(option) for option in as_cover(packing).options]
     tiles = logic.load(sys.argv[1]) if sys.argv[1:] else logic.make("unsigned", grid=(6, 6))
     for puzzle in (packing, cover, tiles):
         logic.solve(puzzle)  # Compiles.

@@ -39,7 +39,8 @@ def rate(count: int, work) -> float:
 
 def compare(name: str, puzzles: list[sudoku.Puzzle]) -> None:
     many = list(islice(cycle(puzzles), max(LEAST_PUZZLES, len(puzzles))))
-    givens, few = np.array([each.values for each in many]), puzzles[:: len(puzzles) // PEER_PUZZLES + 1]
+    givens = np.array([each.values for each in many])
+    few = puzzles[:: len(puzzles) // PEER_PUZZLES + 1]
     kernel = rate(len(many), lambda: solve_batch(givens, 2))
     library = rate(len(many), lambda: sum(answer.count for answer in sudoku.solve_all(many)))
     peer = rate(len(few), lambda: list(map(by_cp_sat, few)))

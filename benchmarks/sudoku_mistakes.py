@@ -22,9 +22,12 @@ GRIDS, CELL_PX, VIEW_PX = 100, 44, 600
 
 
 def main() -> None:
-    sources, caught, rng = Sources(Path(sys.argv[1]), Path(sys.argv[2]), "t10k"), 0, np.random.default_rng(0)
+    sources = Sources(Path(sys.argv[1]), Path(sys.argv[2]), "t10k")
+    caught = 0
+    rng = np.random.default_rng(0)
     for puzzle in sudoku.make(GRIDS, grade="easy"):
-        written, by_hand = values_of(sudoku.solve(puzzle).solution), puzzle.values == 0
+        written = values_of(sudoku.solve(puzzle).solution)
+        by_hand = puzzle.values == 0
         cell = rng.choice(np.flatnonzero(by_hand))
         written[cell] = (written[cell] + rng.integers(8)) % 9 + 1
         page = draw_page(sources, rng, list(zip(written.tolist(), by_hand.tolist(), strict=True)))

@@ -15,7 +15,8 @@ from skimage import data
 
 from piecework import tiles
 from piecework.core.choices import TileMeasure, TileStrategy
-from piecework.core.pictures import find_pictures, load_picture
+from piecework.core.photos import find_pictures
+from piecework.core.pictures import load_picture
 
 TILE_PX = 28
 CONTENDERS = [("merge", measure) for measure in get_args(TileMeasure)]

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
-from piecework.core.pictures import find_pictures
+from piecework.core.photos import find_pictures
 
 PATIENCE_MS = 900_000
 PAN_STEPS = 120

@@ -16,7 +16,9 @@ from piecework.simulate.truth import TruePiece
 
 SIDE_MM = 22
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=int(os.environ.get("EXAMPLES", 30))
+)
 settings.load_profile("seeded")
 
 

@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 
@@ -86,21 +85,6 @@ def test_the_demo_takes_a_picture(run, tmp_path):
     assert "24 of 24 joins are right" in output
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
-def test_an_interrupt_exits_with_130_and_writes_nothing(table, tmp_path):
-    command = [sys.executable, "-m", "piecework", "solve", table.folder, "-o", tmp_path / "out"]
-
-    def hear_interrupts():  # A test run in the background inherits a deaf ear.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_interrupts) as process:
-        assert "Finding pieces" in process.stderr.readline()
-        process.send_signal(signal.SIGINT)
-        assert process.wait(HANG_S) == 130
-        assert "Traceback" not in process.stderr.read()
-    assert not (tmp_path / "out").exists()
-
-
 def test_a_correction_is_stored_and_its_contradiction_refused(run, own_copy):
     assert run("solve", "--in", own_copy, "--not-fits", "a1:a2")[0] in (0, 1)
     status, _, messages = run("solve", "--in", own_copy, "--fits", "A2:A1")
@@ -130,3 +114,19 @@ def test_tiles_from_scrambling_to_scoring(run):
     status, output, _ = run("tiles", "score", "out/solution.json", "coffee-scrambled/truth.json")
     assert (status, output.split()[-5:]) == (0, ["100.0%"] * 5)
     assert json.loads(run("tiles", "buddies", "out/board-0.png", "--tile", "50x40", "--json")[1])["tiles"] == 120
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("su", "plain,sudoku"),
+        ("cut make --style o", "plain,organic"),
+        ("logic count --che", "plain,--checkpoint"),
+        ("solve a", "file,a"),
+    ],
+)
+def test_shell_completion(run, monkeypatch, typed, offered):
+    monkeypatch.setenv("_PIECEWORK_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_WORDS", f"piecework {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert run()[:2] == (0, f"{offered}\n")

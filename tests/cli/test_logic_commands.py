@@ -4,13 +4,13 @@ import pytest
 
 
 def test_make_solve_convert_and_count(run, tmp_path):
-    assert run("logic", "make", "--kind", "jigsaw", "--grid", "2x3", "-o", "a.txt", "--picture", "a.svg")[0] == 0
+    assert run("logic", "make", "--kind", "jigsaw", "--grid", "2x3", "-o", "a.txt", "--draw", "a.svg")[0] == 0
     status, output, _ = run("logic", "solve", "a.txt", "--unique", "-o", "solved.png")
     assert (status, "one solution" in output, "no flips" in output) == (0, True, True)
     own = json.loads(run("logic", "count", "--json", "a.txt")[1])["solutions"]
     for kind in ("signed", "polyomino"):
         factor = json.loads(
-            run("logic", "convert", "a.txt", "--to", kind, "-o", "b.txt", "--picture", "b.svg", "--json")[1]
+            run("logic", "convert", "a.txt", "--to", kind, "-o", "b.txt", "--draw", "b.svg", "--json")[1]
         )["factor"]
         assert json.loads(run("logic", "count", "--json", "b.txt")[1])["solutions"] == own * factor
     assert {"a.svg", "b.svg", "solved.png"} <= {path.name for path in tmp_path.iterdir()}

@@ -49,3 +49,10 @@ def test_standard_input():
         command, input=f"{PUZZLE.grid}\n{PUZZLE.grid[1:]}\n" * 2, capture_output=True, text=True, timeout=200
     )
     assert (done.returncode, done.stdout.split(), done.stderr.count("80 cells")) == (2, [SOLUTION] * 2, 2)
+
+
+def test_a_folder_of_pictures_is_solved(run, tmp_path):
+    (tmp_path / "pages").mkdir()
+    Image.fromarray(page()).save("pages/a.png")
+    status, output, _ = run("sudoku", "solve", "pages", "--json")
+    assert (status, json.loads(output)["solution"]) == (0, SOLUTION)

@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 
 from piecework.core.errors import OutputError
-from piecework.core.files import check_writable, write_bytes, write_json
+from piecework.core.files import write_bytes
+from piecework.core.outputs import check_writable
+from piecework.core.stored import write_json
 
 
 def test_an_interrupted_write_keeps_the_old_file_and_leaves_no_draft(tmp_path, monkeypatch):

@@ -8,7 +8,8 @@ import pytest
 from PIL import Image
 
 from piecework.core.errors import InputError, PictureError
-from piecework.core.pictures import distinct_names, find_pictures, load_picture, picture_from_array
+from piecework.core.photos import distinct_names, find_pictures
+from piecework.core.pictures import load_picture, picture_from_array
 from piecework.core.plane import project
 
 QUADRANTS = np.array([[(200, 30, 30), (30, 200, 30)], [(30, 30, 200), (220, 220, 220)]], np.uint8)

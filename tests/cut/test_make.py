@@ -178,7 +178,7 @@ def test_every_format_has_the_true_size(tmp_path):
     assert cut.check(paths[1]).cut_length_mm == pytest.approx(report.cut_length_mm, abs=1)
     assert re.search(rb"MediaBox \[ 0 0 340\.15\d* 255\.11\d* \]", paths[2].read_bytes())
     assert Image.open(paths[3]).width == 2000
-    with pytest.raises(OutputError, match="names no drawing"):
+    with pytest.raises(OutputError, match="names no format"):
         cut.make(tmp_path / "cut.doc", **SMALL)
 
 

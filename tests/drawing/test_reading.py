@@ -84,7 +84,7 @@ ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 9}">' for n in range(12))
         (f'<svg {IN_MM} data-piecework-2-holes="">{BOX}</svg>', "newer piecework"),
         (f'<svg {IN_MM}><g id="a"><use href="#a"/></g></svg>', "limit"),
         (f'<svg {IN_MM}><rect id="g0"/>{USES}</svg>', "limit"),
-        (f'<!DOCTYPE svg [<!ENTITY e0 "ha">{ENTITIES}]><svg>&e12;</svg>', "damaged"),
+        (f'<!DOCTYPE svg [<!ENTITY e0 "ha">{ENTITIES}]><svg>&e12;</svg>', "entities that are nested"),
         ("0\nSECTION\n2\nENTITIES\n0\nLINE\n10\n", "cut short"),
     ],
     ids=lambda text: text[-30:],

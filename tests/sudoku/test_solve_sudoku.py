@@ -196,3 +196,10 @@ def test_a_mangled_file_is_read_or_refused(layout, place, cut, text):
     results = parsed(LAYOUTS[layout][:place] + text + LAYOUTS[layout][place + cut :])
     assert results
     assert all(isinstance(each, Puzzle) or str(each).startswith("a.txt") for each in results)
+
+
+@pytest.mark.parametrize(("size", "kind"), [(4, "diagonal"), (9, "diagonal"), (6, "jigsaw")])
+def test_a_saved_puzzle_keeps_its_rules(tmp_path, size, kind):
+    puzzles = sudoku.make(2, size=size, kind=kind, grade="easy")
+    sudoku.save(puzzles, tmp_path / "a.txt")
+    assert list(sudoku.load(tmp_path / "a.txt")) == puzzles

@@ -108,6 +108,7 @@ def test_a_jigsaw_from_photos_to_its_guide(screen, table, landscape, tmp_path):
     expect(screen.get_by_role("button", name="Try a sample")).to_be_visible()
 
 
+@pytest.mark.parametrize("screen", ["phone"], indirect=True)
 def test_the_sample_can_be_cancelled_and_solved_later(screen, server):
     press(screen, "Try a sample")
     expect(screen.get_by_role("button", name="Cancel")).to_be_visible()

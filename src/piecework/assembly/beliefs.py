@@ -27,7 +27,8 @@ _BELIEVED = 0.8
 
 def believed_joins(evidence: Evidence) -> Ints:
     """Return the joins that are likely when everything is weighed together, the surest first."""
-    side_count, mates_tried = 4 * evidence.piece_count, _MATES_TRIED
+    side_count = 4 * evidence.piece_count
+    mates_tried = _MATES_TRIED
     loops = np.empty((_LOOPS_PER_PIECE * evidence.piece_count, 4), np.int32)
     while True:
         pairs, log_odds = _likely_pairs(evidence, mates_tried)
@@ -107,7 +108,8 @@ def _propagate(
 ) -> Floats:
     """Return the odds of each join. Every message is the odds that its sender sees, leaving out its receiver."""
     from_loops = np.zeros(loops.shape)
-    from_sides, from_ends = np.ones(len(tails)), open_weights.copy()
+    from_sides = np.ones(len(tails))
+    from_ends = open_weights.copy()
     odds = join_weights
     for _ in range(_ROUNDS):
         odds = join_weights * (from_sides * from_ends).reshape(-1, 2).prod(axis=1)

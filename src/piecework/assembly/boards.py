@@ -65,7 +65,8 @@ class Assembly:
 
     def turned(self, number: int, quarter_turns: int) -> "Assembly":
         """Return the assembly with one board turned clockwise."""
-        members, board = self.board_numbers == number, self.boards[number]
+        members = self.board_numbers == number
+        board = self.boards[number]
         cells, turns = self.cells.copy(), self.turns.copy()
         for _ in range(quarter_turns % 4):
             rows, cols = cells[members].T
@@ -102,7 +103,8 @@ def number_boards(layout: Layout, evidence: Evidence) -> Assembly:
 def _runners_up(exchanges: Exchanges, piece_count: int) -> tuple[tuple[int, ...], ...]:
     rivals: list[list[int]] = [[] for _ in range(piece_count)]
     for index in np.argsort(-exchanges.gains, kind="stable"):
-        holder, challenger = int(exchanges.holders[index]), int(exchanges.challengers[index])
+        holder = int(exchanges.holders[index])
+        challenger = int(exchanges.challengers[index])
         if challenger not in (holder, *rivals[holder]):
             rivals[holder].append(challenger)
     return tuple(map(tuple, rivals))

@@ -3,7 +3,6 @@
 Both steps are branch and bound. It needs every border piece, and is here as the baseline.
 """
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +12,7 @@ import numpy as np
 from piecework.assembly.evidence import Evidence, next_side
 from piecework.assembly.layout import NO_SIDE, STEPS, Layout
 from piecework.core.arrays import Floats, Ints
+from piecework.core.clock import Deadline
 from piecework.core.progress import Progress
 
 _STAGE = "Assembling, border first"
@@ -27,16 +27,15 @@ _Choices = Callable[[list[int]], tuple[Ints, Floats, Floats]]
 @dataclass(frozen=True, slots=True)
 class _Clock:
     progress: Progress
-    deadline_s: float
+    deadline: Deadline
 
     def share(self, part: float) -> "_Clock":
-        now_s = time.monotonic()
-        return _Clock(self.progress, now_s + part * (self.deadline_s - now_s))
+        return _Clock(self.progress, Deadline(part * self.deadline.left_s))
 
 
 def border_first(evidence: Evidence, grid: tuple[int, int] | None, time_limit_s: float, progress: Progress) -> Layout:
     """Return the best board found in the time, or loose pieces if no frame closes."""
-    clock = _Clock(progress, time.monotonic() + time_limit_s)
+    clock = _Clock(progress, Deadline(time_limit_s))
     frames = _frames(evidence, grid, clock.share(0.5))
     boards: list[Layout] = []
     for done, frame in enumerate(frames):
@@ -58,7 +57,7 @@ def _branch_and_bound(choices: _Choices, length: int, keep: int, clock: _Clock) 
     longest: list[int] = []
     for allowance in _ALLOWANCES:
         stack: list[tuple[float, float, list[int]]] = [(0.0, 0.0, [])]
-        while stack and time.monotonic() < clock.deadline_s:
+        while stack and not clock.deadline.is_over():
             regret, strayed, path = stack.pop()
             if len(kept) == keep and regret >= max(kept.values()):
                 continue
@@ -84,7 +83,8 @@ def _frames(evidence: Evidence, grid: tuple[int, int] | None, clock: _Clock) -> 
     count = len(last_flats)
     if is_corner.sum() != 4 or count % 2:
         return []
-    exits, entries = next_side(last_flats), next_side(last_flats, -1 - is_corner)
+    exits = next_side(last_flats)
+    entries = next_side(last_flats, -1 - is_corner)
     links = np.stack(np.meshgrid(exits, entries, indexing="ij"), axis=-1)
     log_odds = evidence.log_odds(links.reshape(-1, 2)).reshape(count, count)
     regrets = log_odds.max(axis=0) - log_odds
@@ -148,5 +148,7 @@ def _fill(frame: Layout, evidence: Evidence, clock: _Clock) -> Layout:
 
     tops = np.array(_branch_and_bound(choices, min(len(cells), len(inner_sides) // 4), 1, clock)[0], int)
     layout = Layout(frame.groups.copy(), frame.cells.copy(), frame.turns.copy())
-    layout.groups[tops // 4], layout.cells[tops // 4], layout.turns[tops // 4] = (board, cells[: len(tops)], -tops % 4)
+    layout.groups[tops // 4] = board
+    layout.cells[tops // 4] = cells[: len(tops)]
+    layout.turns[tops // 4] = -tops % 4
     return layout

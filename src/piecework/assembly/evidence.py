@@ -90,7 +90,8 @@ def ranks(owners: Ints, scores: Floats) -> Ints:
 
 def best_rivals(claims: Ints, claimants: Ints, scores: Floats) -> Floats:
     """Return for each claimant the best score among the others that claim anything it does, or minus infinity."""
-    offers, claim_count = scores[claimants], claims.max(initial=0) + 1
+    offers = scores[claimants]
+    claim_count = claims.max(initial=0) + 1
     best, second_best = np.full((2, claim_count), -np.inf)
     np.maximum.at(best, claims, offers)
     on_top = np.flatnonzero(offers == best[claims])

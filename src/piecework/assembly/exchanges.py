@@ -54,12 +54,15 @@ def make_exchanges(layout: Layout, evidence: Evidence) -> Layout:
         if not len(gainful):
             break
         neighbours = layout.mates().reshape(-1, 4) // 4
-        groups, cells, turns = layout.groups.copy(), layout.cells.copy(), layout.turns.copy()
+        groups = layout.groups.copy()
+        cells = layout.cells.copy()
+        turns = layout.turns.copy()
         disturbed: set[int] = set()
         for index in gainful[np.argsort(-exchanges.gains[gainful])]:
             both = [exchanges.holders[index], exchanges.challengers[index]]
             if disturbed.isdisjoint(both):
-                groups[both], cells[both] = groups[both[::-1]], cells[both[::-1]]
+                groups[both] = groups[both[::-1]]
+                cells[both] = cells[both[::-1]]
                 turns[both] = exchanges.holder_turns[index], exchanges.challenger_turns[index]
                 disturbed.update(both, neighbours[both].ravel())
         layout = Layout(groups, cells, turns)
@@ -101,7 +104,9 @@ def _challenges(layout: Layout, evidence: Evidence) -> tuple[Ints, Ints, Ints]:
     seekers, offered = np.concatenate([evidence.pairs, evidence.pairs[:, ::-1]]).T
     log_odds = np.tile(evidence.pair_log_odds, 2)
     rival = (mates[seekers] != NO_SIDE) & (mates[seekers] != offered) & (log_odds > 0)
-    seekers, offered, log_odds = seekers[rival], offered[rival], log_odds[rival]
+    seekers = seekers[rival]
+    offered = offered[rival]
+    log_odds = log_odds[rival]
 
     turns = (layout.directions[seekers] + 2 - offered) % 4
     keys = np.ravel_multi_index((mates[seekers] // 4, offered // 4, turns), (count, count, 4))

@@ -149,9 +149,12 @@ def _lay(layout: Layout, on_board: Bools, grid: tuple[int, int] | None, groups: 
     blocked: set[tuple[int, int, int]] = set()
     wanted = max(round(_SHARE_PER_ROUND * len(tops)), 1)
     for group, (row, col), top in zip(groups.tolist()[:wanted], cells.tolist(), tops.tolist(), strict=False):
-        first, last = np.minimum(low[group], (row, col)), np.maximum(high[group], (row, col))
+        first = np.minimum(low[group], (row, col))
+        last = np.maximum(high[group], (row, col))
         if on_board[top // 4] or (group, row, col) in blocked or not _fits_grid(last - first + 1, grid):
             continue
         low[group], high[group], on_board[top // 4] = first, last, True
-        layout.groups[top // 4], layout.cells[top // 4], layout.turns[top // 4] = group, (row, col), -top % 4
+        layout.groups[top // 4] = group
+        layout.cells[top // 4] = (row, col)
+        layout.turns[top // 4] = -top % 4
         blocked.update((group, row + down, col + right) for down, right in STEPS.tolist())

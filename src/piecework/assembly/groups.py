@@ -86,11 +86,14 @@ def layout_of(joins: Ints, evidence: Evidence, grid: tuple[int, int] | None = No
 @kernel
 def _plan_moves(joins: Ints, groups: Ints, cells: Ints, turns: Ints, moves: Ints) -> None:
     for index in range(len(joins)):
-        host_piece, guest_piece = joins[index, 0] // 4, joins[index, 1] // 4
+        host_piece = joins[index, 0] // 4
+        guest_piece = joins[index, 1] // 4
         direction = (joins[index, 0] + turns[host_piece]) % 4
         turn = (direction + 2 - joins[index, 1] - turns[guest_piece]) % 4
         row, col = _turned(cells[guest_piece, 0], cells[guest_piece, 1], turn)
-        moves[index, 0], moves[index, 1], moves[index, 2] = groups[host_piece], groups[guest_piece], turn
+        moves[index, 0] = groups[host_piece]
+        moves[index, 1] = groups[guest_piece]
+        moves[index, 2] = turn
         moves[index, 3] = cells[host_piece, 0] + STEPS[direction, 0] - row
         moves[index, 4] = cells[host_piece, 1] + STEPS[direction, 1] - col
 
@@ -105,7 +108,9 @@ def _turned(row: int, col: int, quarter_turns: int) -> tuple[int, int]:
 @kernel
 def _merged_rim(move: Ints, direction: int, reaches: Ints, borders: Floats) -> tuple[int, float]:
     """Return how far the merged group would reach in a direction, and the log-odds of a border there."""
-    host, guest, guest_direction = move[0], move[1], (direction - move[2]) % 4
+    host = move[0]
+    guest = move[1]
+    guest_direction = (direction - move[2]) % 4
     guest_reach = reaches[guest, guest_direction] + STEPS[direction, 0] * move[3] + STEPS[direction, 1] * move[4]
     if guest_reach < reaches[host, direction]:
         return reaches[host, direction], borders[host, direction]
@@ -142,10 +147,13 @@ def _move_members(move: Ints, next_member: Ints, groups: Ints, cells: Ints, turn
     piece = last = guest
     while piece != _EMPTY:
         row, col = _turned(cells[piece, 0], cells[piece, 1], move[2])
-        cells[piece, 0], cells[piece, 1] = row + move[3], col + move[4]
-        groups[piece], turns[piece] = host, (turns[piece] + move[2]) % 4
+        cells[piece, 0] = row + move[3]
+        cells[piece, 1] = col + move[4]
+        groups[piece] = host
+        turns[piece] = (turns[piece] + move[2]) % 4
         last, piece = piece, next_member[piece]
-    next_member[last], next_member[host] = next_member[host], guest
+    next_member[last] = next_member[host]
+    next_member[host] = guest
 
 
 @kernel
@@ -164,7 +172,8 @@ def _find_contacts(
         first_contact, piece = count, moves[index, 1]
         while piece != _EMPTY:
             row, col = _turned(cells[piece, 0], cells[piece, 1], moves[index, 2])
-            row, col = row + moves[index, 3] + reaches[host, 0], col + moves[index, 4] + reaches[host, 3]
+            row = row + moves[index, 3] + reaches[host, 0]
+            col = col + moves[index, 4] + reaches[host, 3]
             if _piece_at(board, row, col) != _EMPTY:
                 count, gains[index] = first_contact, -np.inf
                 break
@@ -181,7 +190,10 @@ def _find_contacts(
 
 @kernel
 def _paint_board(group: int, next_member: Ints, cells: Ints, reaches: Ints) -> Ints:
-    up, right, down, left = reaches[group, 0], reaches[group, 1], reaches[group, 2], reaches[group, 3]
+    up = reaches[group, 0]
+    right = reaches[group, 1]
+    down = reaches[group, 2]
+    left = reaches[group, 3]
     board = np.empty((up + down + 1, left + right + 1), np.int64)
     board[:] = _EMPTY
     piece = group

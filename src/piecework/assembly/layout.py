@@ -36,7 +36,8 @@ class Layout:
 
     def pieces_at(self, groups: Ints, cells: Ints) -> Ints:
         """Return the piece in each of these cells, or -1."""
-        occupied, wanted = cell_keys(self.groups, self.cells), cell_keys(groups, cells)
+        occupied = cell_keys(self.groups, self.cells)
+        wanted = cell_keys(groups, cells)
         order = np.argsort(occupied)
         found = order[np.minimum(np.searchsorted(occupied, wanted, sorter=order), len(order) - 1)]
         return np.where(occupied[found] == wanted, found, -1)

@@ -22,7 +22,8 @@ def merge_groups(
 ) -> None:
     """Merge until no fit leads both its rivals and chance, whose level may be given."""
     hopeful = evidence.pair_log_odds > _HOPELESS_LOG_ODDS
-    pairs, log_odds = evidence.pairs[hopeful], evidence.pair_log_odds[hopeful]
+    pairs = evidence.pairs[hopeful]
+    log_odds = evidence.pair_log_odds[hopeful]
     while True:
         on_round()
         is_open = groups.layout.mates() == NO_SIDE

@@ -26,7 +26,8 @@ def relay_contested(layout: Layout, evidence: Evidence) -> Layout:
 
 def _contests(layout: Layout, evidence: Evidence) -> Floats:
     """Return for each side by how much it and some other would both rather meet each other than their own mates."""
-    joins, present = layout.joins(), np.zeros(4 * evidence.piece_count)
+    joins = layout.joins()
+    present = np.zeros(4 * evidence.piece_count)
     present[joins] = evidence.log_odds(joins)[:, None]
     leads = np.zeros_like(present)
     np.maximum.at(leads, evidence.pairs, (evidence.pair_log_odds - present[evidence.pairs].max(axis=1))[:, None])

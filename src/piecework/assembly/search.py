@@ -53,7 +53,8 @@ def best_layout(
     chance = evidence.chance_level(4 * count)
 
     def grow_from(settled: Ints) -> Layout:
-        remaining, groups = _given(evidence, settled, effort.few_open_sides), Groups(evidence, grid)
+        remaining = _given(evidence, settled, effort.few_open_sides)
+        groups = Groups(evidence, grid)
         groups.join_all(evidence.pinned)
         groups.join_all(settled)
         groups.join_all(believed_joins(remaining))
@@ -65,7 +66,8 @@ def best_layout(
         of_joins = (evidence.log_odds(layout.joins()) - chance / 2).sum()
         return float(of_joins + evidence.score_crossings(closed_crossings(layout)).sum() + np.maximum(borders, 0).sum())
 
-    best, failures = grow_from(evidence.pinned if start is None else start), 0
+    best = grow_from(evidence.pinned if start is None else start)
+    failures = 0
     best_worth = worth(best) if effort.attempts else 0.0
     for number in range(effort.attempts):
         joins, support = join_support(best, evidence)
@@ -89,7 +91,9 @@ def _challenged(
     evidence: Evidence, grid: tuple[int, int] | None, joins: Ints, support: Floats, rng: np.random.Generator
 ) -> Ints:
     """Return what stands of the joins when some strong ones that they shut out are made before the weaker of them."""
-    chance, pairs, log_odds = evidence.chance_level(4 * evidence.piece_count), evidence.pairs, evidence.pair_log_odds
+    chance = evidence.chance_level(4 * evidence.piece_count)
+    pairs = evidence.pairs
+    log_odds = evidence.pair_log_odds
     is_best = (ranks(pairs.ravel(), np.repeat(log_odds, 2)).reshape(-1, 2) == 0).all(axis=1)
     missing = is_best & (log_odds > chance) & ~is_among(pairs, joins) & (rng.random(len(pairs)) < _CHALLENGED_SHARE)
     firm = support > chance + _TEAR_BELOW[0] * rng.random()
@@ -116,7 +120,8 @@ def _given(evidence: Evidence, settled: Ints, few_open_sides: int) -> Evidence:
         log_odds = evidence.log_odds(pairs)
     else:
         live = is_open[evidence.pairs].all(axis=1)
-        pairs, log_odds = evidence.pairs[live], evidence.pair_log_odds[live]
+        pairs = evidence.pairs[live]
+        log_odds = evidence.pair_log_odds[live]
     return replace(
         evidence,
         pairs=np.concatenate([pairs, settled]),

@@ -1,13 +1,18 @@
 """The answer as users get it: these classes are the contents of `solution.json`."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from piecework.assembly.boards import SURE, Board
-from piecework.core.files import read_json
+from piecework.core.errors import InputError
+from piecework.core.limits import MAX_TILES
+from piecework.core.stored import read_json
 
 SOLUTION_FORMAT = 1
+
+_REMEDY = "Solve the puzzle again, to write it anew."
 
 Status = Literal["solved", "partial"]
 ProblemKind = Literal[
@@ -73,7 +78,15 @@ class Solution:
 
 
 def read_solution_file(path: Path) -> Solution:
-    return read_json(path, Solution, SOLUTION_FORMAT, "Solve the puzzle again, to write it anew.")
+    solution = read_json(path, Solution, SOLUTION_FORMAT, _REMEDY)
+    if not all(map(_is_possible, solution.pieces)):
+        raise InputError(f"{path}: is damaged: a piece has an impossible place. {_REMEDY}")
+    return solution
+
+
+def _is_possible(piece: Placement) -> bool:
+    is_in_range = all(0 <= (index or 0) <= MAX_TILES for index in (piece.board, piece.row, piece.col))
+    return is_in_range and math.isfinite(2 * (abs(piece.x) + abs(piece.y) + abs(piece.turn_deg)))
 
 
 def status_of(boards: tuple[Board, ...], pieces: tuple[Placement, ...]) -> Status:

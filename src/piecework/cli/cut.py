@@ -1,5 +1,6 @@
 """The `cut` commands."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -32,7 +33,7 @@ def _parse_point_mm(text: str) -> tuple[float, float]:
 def _parse_whimsy(text: str) -> "Whimsy":
     from piecework.cut import Whimsy
 
-    if Path(text).is_file() or not (match := _WHIMSY.fullmatch(text)):
+    if not (match := _WHIMSY.fullmatch(text)) or os.path.isfile(text):  # noqa: PTH113 - Path raises on a long name.
         return Whimsy(text)
     source, place, size, turn = match.groups()
     return Whimsy(
@@ -181,6 +182,10 @@ def _summary(report: "Report") -> list[str]:
         f"  {number}. {fault.kind} at {fault.x_mm:.0f},{fault.y_mm:.0f}: {fault.message}"
         for number, fault in enumerate(report.faults[:_MOST_FAULTS_LISTED], start=1)
     ]
-    lines += ["  --json lists them all."] * (len(report.faults) > _MOST_FAULTS_LISTED)
-    lines += ["No faults."] * (not report.faults)
-    return lines + [f"Wrote {', '.join(report.files)}"] * bool(report.files)
+    if len(report.faults) > _MOST_FAULTS_LISTED:
+        lines.append("  --json lists them all.")
+    if not report.faults:
+        lines.append("No faults.")
+    if report.files:
+        lines.append(f"Wrote {', '.join(report.files)}")
+    return lines

@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
@@ -9,9 +10,10 @@ from typing import TYPE_CHECKING, get_args
 import click
 
 from piecework.cli.exits import Exit
-from piecework.cli.options import PATH, grid_option, json_option, seed_option, time_limit_option
+from piecework.cli.options import PATH, Parsed, grid_option, json_option, seed_option, time_limit_option
 from piecework.cli.terminal import conclude, progress_bars, show, tell
 from piecework.core.choices import DEFAULT_TIME_LIMIT_S, Strategy
+from piecework.core.errors import InputError
 
 if TYPE_CHECKING:
     from piecework.jigsaw import Solution
@@ -19,17 +21,14 @@ if TYPE_CHECKING:
 _explain_option = click.option("--explain", is_flag=True, help="Also write numbered pictures of each stage.")
 
 
-def _parse_pairs(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> list[tuple[str, str]]:
-    pairs = []
-    for text in texts:
-        match = re.fullmatch(r"\s*([A-Za-z]+\d+)\s*[:,\s-]\s*([A-Za-z]+\d+)\s*", text)
-        if not match:
-            raise click.BadParameter(f"{text!r} is not two pieces. Give their names, such as A7:F12.")
-        pairs.append((match[1], match[2]))
-    return pairs
+def _parse_pair(text: str) -> tuple[str, str]:
+    match = re.fullmatch(r"\s*([A-Za-z]+\d+)\s*[:,\s-]\s*([A-Za-z]+\d+)\s*", text)
+    if not match:
+        raise InputError(f"{text!r} is not two pieces. Give their names, such as A7:F12.")
+    return match[1], match[2]
 
 
-_pairs_option = partial(click.option, multiple=True, callback=_parse_pairs, metavar="A:B")
+_pairs_option = partial(click.option, multiple=True, type=Parsed("A:B", _parse_pair))
 
 
 @click.command()
@@ -55,9 +54,9 @@ def solve(
     box: Path | None,
     grid: tuple[int, int] | None,
     folder: Path | None,
-    fits: list[tuple[str, str]],
-    not_fits: list[tuple[str, str]],
-    forget: list[tuple[str, str]],
+    fits: Sequence[tuple[str, str]],
+    not_fits: Sequence[tuple[str, str]],
+    forget: Sequence[tuple[str, str]],
     drop: tuple[str, ...],
     strategy: Strategy,
     time_limit_s: float,
@@ -104,6 +103,7 @@ def solve(
 def demo(picture: Path | None, pieces: int, output: Path | None, seed: int, explain: bool) -> Exit:
     """Simulate photos of a puzzle's loose pieces, and solve them."""
     from piecework import jigsaw
+    from piecework.core.outputs import check_writable
     from piecework.simulate.demo import demo_photos
     from piecework.simulate.truth import score
 
@@ -113,6 +113,7 @@ def demo(picture: Path | None, pieces: int, output: Path | None, seed: int, expl
         choices = {"picture": picture and picture.stem, "pieces": pieces, "seed": f"seed{seed}"}
         given = [str(value) for name, value in choices.items() if changed(name) != click.core.ParameterSource.DEFAULT]
         output = Path("-".join(["piecework-demo", *given]))
+    check_writable(output)
     tell("These photos are simulated. The solver is given nothing but the photos.")
     with tempfile.TemporaryDirectory() as table, progress_bars() as progress:
         truth = demo_photos(Path(table), picture, pieces, seed, progress)

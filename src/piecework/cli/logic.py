@@ -27,7 +27,7 @@ _search_options = stacked(
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
     click.option("--threads", type=int, metavar="N", help="[default: one for each core]"),
 )
-_picture_option = click.option("--picture", type=PATH, metavar="FILE", help="Draw it as SVG, PNG, PDF or DXF.")
+_picture_option = click.option("--draw", "picture", type=PATH, metavar="FILE", help="Draw it as SVG, PNG, PDF or DXF.")
 
 
 @click.group()
@@ -62,7 +62,8 @@ def solve(
         return answers.show_all(puzzle, logic.Search(**options), as_json)
     conversion = logic.convert(puzzle, via) if via else None
     with progress_bars(unit="nodes") as progress:
-        search, target = logic.Search(progress=progress, **options), conversion.image if conversion else puzzle
+        search = logic.Search(progress=progress, **options)
+        target = conversion.image if conversion else puzzle
         answer = (
             logic.best(target, search, seed=seed)
             if question == "best"
@@ -111,7 +112,8 @@ def convert(to: LogicKind, output: Path, picture: Path | None, as_json: bool, **
     from piecework.cli.logic_answers import rules_line, take_puzzle
     from piecework.logic.pictures import draw_both
 
-    source, puzzle = options["source"], take_puzzle(options, [picture], output)
+    source = options["source"]
+    puzzle = take_puzzle(options, [picture], output)
     try:
         conversion = logic.convert(puzzle, to)
     except InputError as error:
@@ -149,11 +151,14 @@ def convert(to: LogicKind, output: Path, picture: Path | None, as_json: bool, **
 def make(kind: LogicKind, grid: tuple[int, int] | None, output: Path | None, picture: Path | None, seed: int) -> Exit:
     """Make a puzzle that is proved to have one distinct solution. The picture has its pieces, to print or cut."""
     from piecework import logic
-    from piecework.drawing.writing import check_sheet_path
+    from piecework.core.outputs import check_output
+    from piecework.drawing.writing import SHEET_SUFFIXES
     from piecework.logic.formats.own import as_text
 
     if picture:
-        check_sheet_path(picture)
+        check_output(picture, SHEET_SUFFIXES)
+    if output:
+        check_output(output)
     with progress_bars() as progress:
         puzzle = logic.make(kind, grid=grid, seed=seed, progress=progress)
     if output:

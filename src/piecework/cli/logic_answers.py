@@ -11,9 +11,9 @@ from piecework import logic
 from piecework.cli.exits import Exit
 from piecework.cli.terminal import counted, printable, show, show_json, tell
 from piecework.core.errors import InputError, OutOfTimeError
-from piecework.core.files import check_not_an_input
+from piecework.core.outputs import check_output
 from piecework.drawing.colours import INK, Colour
-from piecework.drawing.writing import check_sheet_path
+from piecework.drawing.writing import SHEET_SUFFIXES
 from piecework.logic.examples import NAMES
 from piecework.logic.pictures import piece_colours, tile_colours
 from piecework.logic.puzzles import Puzzle
@@ -31,11 +31,12 @@ _VERDICTS = {
 
 def take_puzzle(options: dict[str, Any], pictures: Sequence[Path | None], *files: Path) -> Puzzle:
     """Load the puzzle that the options name, and take those options out. Check the files that will be written."""
-    source, file_format = options.pop("source"), options.pop("file_format")
+    source = options.pop("source")
+    file_format = options.pop("file_format")
     for picture in filter(None, pictures):
-        check_sheet_path(picture)
-    for file in filter(None, (*pictures, *files)):
-        check_not_an_input(file, [source])
+        check_output(picture, SHEET_SUFFIXES, [source])
+    for file in filter(None, (*files, options.get("checkpoint"))):
+        check_output(file, inputs=[source])
     is_example = str(source).partition(":")[0].lower() in NAMES and not source.is_file()
     puzzle = logic.example(str(source)) if is_example else logic.load(source, format=file_format)
     changes = {name: value for name in ("flips", "turning", "gaps") if (value := options.pop(name)) is not None}
@@ -125,12 +126,15 @@ def _packing_rows(puzzle: logic.Packing, solution: Solution) -> list[str]:
 def _tile_rows(puzzle: logic.EdgePuzzle, solution: Solution) -> list[str]:
     """Each tile is its number, with its four colours round it."""
     labels = {colour: printable(colour)[:6] for colour in puzzle.colours}
-    width, paints = max(*map(len, labels.values()), len(str(len(puzzle.tiles)))) + 1, tile_colours(puzzle)
-    lines, picture = [[" " * 3 * width] * puzzle.cols for _ in range(3 * puzzle.rows)], puzzle.picture(solution)
+    width = max(*map(len, labels.values()), len(str(len(puzzle.tiles)))) + 1
+    paints = tile_colours(puzzle)
+    lines = [[" " * 3 * width] * puzzle.cols for _ in range(3 * puzzle.rows)]
+    picture = puzzle.picture(solution)
     for each in solution:
         ((row, col),) = each.cells
         north, east, south, west = (_painted(labels[side].center(width), paints[side]) for side in picture[row, col])
-        gap, number = " " * width, click.style(str(each.piece + 1).center(width), dim=True)
+        gap = " " * width
+        number = click.style(str(each.piece + 1).center(width), dim=True)
         for down, text in enumerate((gap + north + gap, west + number + east, gap + south + gap)):
             lines[3 * row + down][col] = text
     return [" ".join(line) for line in lines]

@@ -52,18 +52,14 @@ def time_limit_option(default_s: float | None, help_text: str) -> _Decorator:
     )
 
 
-def _parse_grid(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
+def _parse_grid(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"\s*0*([1-9]\d{0,5})\s*[xX*,\N{MULTIPLICATION SIGN}]\s*0*([1-9]\d{0,5})\s*", text)
     if not match:
-        raise click.BadParameter(f"{text!r} is not a grid. Give rows and columns, such as 25x40.")
+        raise InputError(f"{text!r} is not a grid. Give rows and columns, such as 25x40.")
     return int(match[1]), int(match[2])
 
 
-grid_option = click.option(
-    "--grid", callback=_parse_grid, metavar="ROWSxCOLS", help="The puzzle's size, if you know it."
-)
+grid_option = click.option("--grid", type=Parsed("ROWSxCOLS", _parse_grid), help="The puzzle's size, if you know it.")
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="The same input and seed give the same result."
 )

@@ -7,7 +7,7 @@ import click
 
 from piecework.cli.exits import Exit
 from piecework.cli.options import PATH, json_option
-from piecework.cli.terminal import counted, progress_bars, show, tell
+from piecework.cli.terminal import counted, progress_bars, show, show_json, tell
 from piecework.core.errors import PictureError
 
 _photos_argument = click.argument("photos", nargs=-1, required=True, type=PATH, metavar="PHOTO...")
@@ -60,8 +60,7 @@ def _each_photo(
     as_json: bool,
 ) -> Exit:
     """`work` takes a photo and a file to draw in, and returns its result, its summary, and whether all is well."""
-    from piecework.core.files import to_json_line
-    from piecework.core.pictures import find_pictures
+    from piecework.core.photos import find_pictures
 
     status, taken = Exit.DONE, set()
     for number, photo in enumerate(find_pictures(photos), start=1):
@@ -74,6 +73,9 @@ def _each_photo(
             tell(str(error))
             status = Exit.BAD_INPUT
             continue
-        show(*([to_json_line(result)] if as_json else [*lines, f"  See {marked}"]))
+        if as_json:
+            show_json(result)
+        else:
+            show(*lines, f"  See {marked}")
         status = max(status, Exit.DONE if is_well else Exit.NO_FULL_ANSWER)
     return status

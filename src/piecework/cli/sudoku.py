@@ -74,19 +74,21 @@ def solve(sources: tuple[Path, ...], corrections: Any, **options: Any) -> Exit:
 @json_option
 def make(output: Path | None, as_json: bool, **options: Any) -> Exit:
     """Make puzzles that have one solution."""
+    from piecework.core.outputs import check_output
     from piecework.sudoku import make, printing
 
     if output:
-        printing.check_path(output)
+        check_output(output, printing.SUFFIXES)
     with progress_bars() as progress:
         puzzles = make(progress=progress, **options)
     if output:
         printing.save(puzzles, output)
     if as_json:
-        for puzzle in puzzles:
-            show_json(puzzle)
+        show_json(*puzzles)
+    elif output:
+        show(f"{counted(len(puzzles), 'puzzle')} in {output}")
     else:
-        show(*([f"{counted(len(puzzles), 'puzzle')} in {output}"] if output else map(printing.as_line, puzzles)))
+        show(*map(printing.as_line, puzzles))
     return Exit.DONE
 
 

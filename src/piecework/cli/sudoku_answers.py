@@ -13,9 +13,11 @@ from typing import Any, cast
 from piecework.cli.exits import Exit
 from piecework.cli.terminal import show, show_json, tell
 from piecework.core.errors import InputError, PieceworkError
-from piecework.core.files import check_not_an_input, check_writable, to_json_line
-from piecework.core.pictures import find_pictures, is_picture_file, write_picture
+from piecework.core.outputs import check_output
+from piecework.core.photos import find_pictures
+from piecework.core.pictures import WRITTEN_SUFFIXES, is_picture_file, write_picture
 from piecework.core.progress import map_in_threads
+from piecework.core.stored import to_json_line
 from piecework.core.text import decoded_lines, read_lines
 from piecework.sudoku import Answer, Puzzle, Reading, hint, read, solve, solve_all
 from piecework.sudoku.formats import parse_puzzles
@@ -23,7 +25,7 @@ from piecework.sudoku.printing import as_rows
 
 _PICTURES_AT_ONCE = 8
 _LINES_AT_ONCE = 1024
-_TYPED_GRID = re.compile(r"[\w.]{16,}( \w+)?")
+_TYPED_GRID = re.compile(r"[\w.]{16,}( \w+){0,2}")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,7 +47,8 @@ def show_readings(paths: Sequence[Path], as_json: bool, **options: Any) -> Exit:
         except InputError as error:
             return error
 
-    status, files = Exit.DONE, [file for path in paths for file in find_pictures([path])]
+    status = Exit.DONE
+    files = [file for path in paths for file in find_pictures([path])]
     for start in range(0, len(files), _PICTURES_AT_ONCE):
         some = files[start : start + _PICTURES_AT_ONCE]
         for path, reading in zip(some, map_in_threads(attempt, some), strict=True):
@@ -54,11 +57,14 @@ def show_readings(paths: Sequence[Path], as_json: bool, **options: Any) -> Exit:
             elif as_json:
                 show_json(_reading_record(path, reading))
             else:
-                show(*[f"{path}:"] * (len(files) > 1), *as_rows(reading.puzzle), *_remarks(reading, None))
+                if len(files) > 1:
+                    show(f"{path}:")
+                show(*as_rows(reading.puzzle), *_remarks(reading, None))
     return status
 
 
 def show_answers(sources: Sequence[Path], request: Request) -> Exit:
+    sources = [each for source in sources for each in ([source] if _is_typed(source) else find_pictures([source]))]
     pictures = [source for source in sources if is_picture_file(source)]
     if request.output and len(pictures) != 1:
         raise InputError(f"{request.output}: --output takes the answer to one picture. Give one, or leave it out.")
@@ -76,17 +82,21 @@ def puzzles_in(source: Path, diagonal: bool) -> Iterator[Puzzle | InputError]:
         return parse_puzzles(
             decoded_lines(cast(io.BufferedReader, sys.stdin.buffer), "Standard input"), "Standard input", diagonal
         )
-    is_typed = _TYPED_GRID.fullmatch(str(source)) and not re.search(r"[a-z]{3}$", str(source).split()[0])
-    if is_typed and not os.path.exists(source):  # noqa: PTH110 - Path.exists raises on a very long name.
+    if _is_typed(source):
         return parse_puzzles([str(source)], "The grid", diagonal)
     return parse_puzzles(read_lines(source), str(source), diagonal)
+
+
+def _is_typed(source: Path) -> bool:
+    """Whether an argument is a grid, and not the name of a file."""
+    looks_so = _TYPED_GRID.fullmatch(str(source)) and not re.search(r"[a-z]{3}$", str(source).split()[0])
+    return bool(looks_so) and not os.path.exists(source)  # noqa: PTH110 - Path.exists raises on a very long name.
 
 
 def _answer_picture(path: Path, request: Request) -> Exit:
     target = request.output or Path(f"{path.stem}-solved.jpg")
     if not request.wants_hint:
-        check_writable(target.parent)
-        check_not_an_input(target, [path])
+        check_output(target, WRITTEN_SUFFIXES, [path])
     reading = read(path, corrections=request.corrections, diagonal=request.diagonal, examples=request.examples)
     answer = solve(reading.without_mistakes, limit=request.limit, time_limit_s=request.time_limit_s)
     solution = answer.solution if answer.status == "unique" and not request.wants_hint else None
@@ -95,7 +105,9 @@ def _answer_picture(path: Path, request: Request) -> Exit:
     if request.as_json:
         show_json(_answer_record(answer, request) | _reading_record(path, reading))
     else:
-        show(*_in_words(answer, request), *_remarks(reading, solution), *[f"Wrote {target}"] * (not request.wants_hint))
+        show(*_in_words(answer, request), *_remarks(reading, solution))
+        if not request.wants_hint:
+            show(f"Wrote {target}")
     return Exit.DONE if answer.status == "unique" else Exit.NO_FULL_ANSWER
 
 
@@ -156,7 +168,7 @@ def _in_a_line(answer: Answer, request: Request) -> str:
 
 def _verdict(answer: Answer, request: Request) -> str:
     if answer.status == "many":
-        return f"It has {answer.count} solutions{' or more' * (answer.count == request.limit)}."
+        return f"It has {answer.count} solutions{' or more' if answer.count == request.limit else ''}."
     if answer.status == "out of time":
         return f"Out of time after {request.time_limit_s:g} s, with {answer.count} found. Raise --time-limit to go on."
     return f"No solution: {_names(answer.puzzle, answer.clashes)} clash." if answer.clashes else "No solution."
@@ -164,7 +176,7 @@ def _verdict(answer: Answer, request: Request) -> str:
 
 def _remarks(reading: Reading, solution: str | None) -> list[str]:
     puzzle = reading.puzzle
-    lines = ["The diagonals hold each digit once, too."] * puzzle.diagonal
+    lines = ["The diagonals hold each digit once, too."] if puzzle.diagonal else []
     for cell in reading.mistakes:
         right = f" It should be {solution[cell]}." if solution else ""
         lines.append(f"The {puzzle.grid[cell]} in {puzzle.cell_name(cell)} is wrong.{right}")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from piecework.assembly.boards import SURE
-from piecework.cli.terminal import counted
+from piecework.cli.terminal import counted, heading
 from piecework.jigsaw import Board, Solution
 from piecework.jigsaw import folder as names
 
@@ -14,20 +14,20 @@ _MOST_NAMES = 12
 def summary(solution: Solution, folder: Path, explained: bool) -> list[str]:
     photo_count = len({piece.source for piece in solution.pieces})
     on_box = sum(piece.on_box is not None for piece in solution.pieces)
-    heading = "Solved" if solution.status == "solved" else "Partly solved" if solution.boards else "Not solved"
+    facts = {"Grid": _grid(solution.boards), "How sure": _sureness(solution)}
+    files = {"The guide": names.GUIDE, "The picture": names.ASSEMBLED}
+    if on_box:
+        facts["On the box"] = f"{on_box} of {len(solution.pieces)} found on it"
+        files["On the box picture"] = names.ON_BOX
+    files |= {"Labelled photos": names.LABELLED, "For programs": names.SOLUTION}
+    if explained:
+        files["Each stage"] = names.EXPLAINED
     return [
-        f"{heading}: {counted(len(solution.pieces), 'piece')} found in {counted(photo_count, 'photo')}.",
-        f"  Grid       {_grid(solution.boards)}",
-        f"  How sure   {_sureness(solution)}",
-        *[f"  On the box {on_box} of {len(solution.pieces)} found on it"] * bool(on_box),
+        f"{heading(solution)}: {counted(len(solution.pieces), 'piece')} found in {counted(photo_count, 'photo')}.",
+        *(f"  {label:<10} {fact}" for label, fact in facts.items()),
         *_problems(solution),
         "",
-        f"  The guide             {folder / names.GUIDE}",
-        f"  The picture           {folder / names.ASSEMBLED}",
-        *[f"  On the box picture    {folder / names.ON_BOX}"] * bool(on_box),
-        f"  Labelled photos       {folder / names.LABELLED}",
-        f"  For programs          {folder / names.SOLUTION}",
-        *[f"  Each stage            {folder / names.EXPLAINED}"] * explained,
+        *(f"  {label:<21} {folder / name}" for label, name in files.items()),
     ]
 
 

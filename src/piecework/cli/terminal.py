@@ -1,7 +1,6 @@
 """Results go to standard output; messages and progress go to standard error."""
 
 import sys
-import time
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, TextIO
 import click
 
 from piecework.cli.exits import Exit
+from piecework.core.clock import Deadline
 from piecework.core.progress import Progress
 
 if TYPE_CHECKING:
@@ -30,15 +30,23 @@ def tell(*lines: str) -> None:
         click.echo(printable(line, sys.stderr), err=True)
 
 
-def show_json(value: object) -> None:
-    from piecework.core.files import to_json_line
+def show_json(*values: object) -> None:
+    """Print a line for each value."""
+    from piecework.core.stored import to_json_line
 
-    click.echo(to_json_line(value))
+    for value in values:
+        click.echo(to_json_line(value))
+
+
+def heading(solution: "Solution") -> str:
+    if solution.status == "solved":
+        return "Solved"
+    return "Partly solved" if solution.boards else "Not solved"
 
 
 def conclude(solution: "Solution", summary: Sequence[str], as_json: bool) -> Exit:
     """Show a solution or its summary, and then the files that could not be used."""
-    from piecework.core.files import to_json
+    from piecework.core.stored import to_json
 
     if as_json:
         click.echo(to_json(solution), nl=False)
@@ -73,17 +81,17 @@ def progress_bars(unit: str | None = None) -> Iterator[Progress]:
         *columns, progress.TimeElapsedColumn(), counts, console=console, disable=not console.is_terminal
     )
     tasks: dict[str, progress.TaskID] = {}
-    told_s = time.monotonic()
+    next_line = Deadline(_LOG_EVERY_S)
 
     def report(stage: str, done: int, total: int) -> None:
-        nonlocal told_s
+        nonlocal next_line
         if stage not in tasks:
             tasks[stage] = bars.add_task(stage, counts="")
             if not console.is_terminal:
                 tell(f"{stage}...")
         words = f"{done:.3g} of about {total:.1g} {unit}" if unit and stage == next(iter(tasks)) else ""
-        if words and not console.is_terminal and time.monotonic() > told_s + _LOG_EVERY_S:
-            told_s = time.monotonic()
+        if words and not console.is_terminal and next_line.is_over():
+            next_line = Deadline(_LOG_EVERY_S)
             tell(words)
         bars.update(tasks[stage], completed=done, total=total, counts=words)
 

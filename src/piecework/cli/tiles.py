@@ -7,26 +7,24 @@ from typing import Any, get_args
 import click
 
 from piecework.cli.exits import Exit
-from piecework.cli.options import PATH, grid_option, json_option, seed_option
-from piecework.cli.terminal import conclude, counted, progress_bars, show, tell
+from piecework.cli.options import PATH, Parsed, grid_option, json_option, seed_option
+from piecework.cli.terminal import conclude, counted, heading, progress_bars, show, show_json, tell
 from piecework.core.choices import TileMeasure, TileStrategy
+from piecework.core.errors import InputError
 
 
-def _parse_tile(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
+def _parse_tile(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"\s*(\d{1,6})\s*(?:[xX*\N{MULTIPLICATION SIGN}]\s*(\d{1,6}))?\s*(?:px)?\s*", text)
     if not match:
-        raise click.BadParameter(
-            f"{text!r} is not a size. Give pixels, such as 28, or width and height, such as 32x24."
-        )
+        raise InputError(f"{text!r} is not a size. Give pixels, such as 28, or width and height, such as 32x24.")
     return int(match[1]), int(match[2] or match[1])
 
 
+_TILE = Parsed("N|WxH", _parse_tile)
+_MOST_BOARDS_LISTED = 8
+
 _pictures_argument = click.argument("pictures", nargs=-1, required=True, type=PATH, metavar="PICTURE_OR_FOLDER...")
-_cut_option = click.option(
-    "--tile", callback=_parse_tile, default="28", show_default=True, metavar="N|WxH", help="In pixels."
-)
+_cut_option = click.option("--tile", type=_TILE, default="28", show_default=True, help="In pixels.")
 _rotated_option = click.option("--rotated", is_flag=True, help="The tiles are turned (type 2), not upright (type 1).")
 _eroded_option = click.option(
     "--eroded", "eroded_px", type=click.IntRange(min=0), default=0, metavar="PX", help="Pixels lost from every edge."
@@ -42,7 +40,7 @@ def tiles() -> None:
 @tiles.command()
 @_pictures_argument
 @click.option("-o", "--output", type=PATH, metavar="DIR", help="For the results.  [default: NAME-solved]")
-@click.option("--tile", callback=_parse_tile, metavar="N|WxH", help="In pixels. It is found if not given.")
+@click.option("--tile", type=_TILE, help="In pixels. It is found if not given.")
 @_rotated_option
 @_eroded_option
 @grid_option
@@ -63,12 +61,11 @@ def solve(pictures: tuple[Path, ...], output: Path | None, as_json: bool, **opti
         solution = solve(pictures, output=output, progress=progress, **options)
     sure = sum(piece.confidence >= SURE for piece in solution.pieces)
     placed = sum(board.pieces for board in solution.boards)
-    heading = "Solved" if solution.status == "solved" else "Partly solved" if solution.boards else "Not solved"
     lines = [
-        f"{heading}: {counted(len(solution.pieces), 'tile')} on {counted(len(solution.boards), 'board')}.",
+        f"{heading(solution)}: {counted(len(solution.pieces), 'tile')} on {counted(len(solution.boards), 'board')}.",
         *(
             f"  Board {number}: {each.rows} by {each.cols}, {each.pieces} tiles"
-            for number, each in enumerate(solution.boards[:8])
+            for number, each in enumerate(solution.boards[:_MOST_BOARDS_LISTED])
         ),
         f"  {sure} sure, {placed - sure} doubtful, {len(solution.pieces) - placed} not placed",
         *(f"  {problem.message}" for problem in solution.problems if problem.kind != "bad file"),
@@ -110,14 +107,16 @@ def scramble(pictures: tuple[Path, ...], output: Path | None, **options: Any) ->
 @json_option
 def score(solution: Path, truth: Path, output: Path | None, as_json: bool) -> Exit:
     """Score a solution.json against a truth.json."""
-    from piecework.core.files import to_json_line
     from piecework.tiles import score
 
     scores = score(solution, truth, output=output)
     shares = [(each.direct, each.neighbour, each.edas, each.sedas, each.enas) for each in scores]
     lines = ["Picture" + "".join(f"{name:>11}" for name in ("Direct", "Neighbour", "EDAS", "SEDAS", "ENAS"))]
     lines += [f"{number:>7}" + "".join(f"{share:>11.1%}" for share in row) for number, row in enumerate(shares)]
-    show(*(map(to_json_line, scores) if as_json else lines))
+    if as_json:
+        show_json(*scores)
+    else:
+        show(*lines)
     return Exit.DONE
 
 
@@ -130,15 +129,18 @@ def score(solution: Path, truth: Path, output: Path | None, as_json: bool) -> Ex
 @json_option
 def buddies(picture: Path, as_json: bool, **options: Any) -> Exit:
     """Measure the best buddies of an original or a solved picture."""
-    from piecework.core.files import to_json_line
     from piecework.tiles import buddies
 
-    report = buddies(picture, **options)
+    with progress_bars() as progress:
+        report = buddies(picture, progress=progress, **options)
     lines = [
         f"{counted(report.tiles, 'tile')}: density {report.density:.1%}, accuracy {report.accuracy:.1%}",
         f"Wrong buddies: {report.interior_errors} interior, {report.exterior_errors} exterior",
         "Tiles by their number of buddies: "
         + ", ".join(f"{key}: {count}" for key, count in enumerate(report.histogram)),
     ]
-    show(*([to_json_line(report)] if as_json else lines))
+    if as_json:
+        show_json(report)
+    else:
+        show(*lines)
     return Exit.DONE

@@ -24,3 +24,15 @@ class OutOfTimeError(PieceworkError):
 def reason(error: OSError) -> str:
     """Return the system's cause of a failure, fit for the middle of a sentence."""
     return (error.strerror or str(error)).lower()
+
+
+def unreadable(path: object, error: OSError) -> str:
+    return f"{path}: cannot be opened ({reason(error)}). Check its name and permissions."
+
+
+def unwritable(path: object, error: OSError) -> OutputError:
+    return OutputError(f"{path}: cannot be written ({reason(error)}). Choose another folder.")
+
+
+def from_the_future(newer_format: object) -> str:
+    return f"has format {newer_format}, from a newer piecework. Upgrade to open it."

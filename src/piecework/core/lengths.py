@@ -7,7 +7,7 @@ from piecework.core.errors import InputError
 MM_PER_INCH = 25.4
 
 _MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "m": 1000.0} | dict.fromkeys(("in", "inch", "inches", '"'), MM_PER_INCH)
-_LENGTH = re.compile(r'(?:(\d+)[ -](?=\d+/))?(\d*[.,]?\d+)(?:/([1-9]\d*))?\s*([a-z]*|")')
+_LENGTH = re.compile(r'(?:(\d{1,9})[ -](?=\d+/))?(\d{0,9}[.,]?\d{1,20})(?:/([1-9]\d{0,9}))?\s*([a-z]*|")')
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 

@@ -35,11 +35,21 @@ MAX_ORGANIC_PIECES = 2_000
 MAX_LINE_CHARACTERS = 1_000_000
 """In a text file. Files of sudokus are streamed, and may have any number of lines."""
 
+MAX_STORED_BYTES = 50_000_000
+"""For a JSON file of ours. The solution of the most tiles takes a fifth of this."""
+
 MAX_SEARCH_BYTES = 1_000_000_000
 """For the tables of one exhaustive search."""
 
+MAX_SUDOKUS_MADE = 10_000
+
+MAX_SUDOKU_EXAMPLES = 20_000
+"""Each is compared with every cell that is read."""
+
 MAX_LOGIC_BYTES = 50_000_000
 """For the file of a logic puzzle, unpacked."""
+
+MAX_LOGIC_LINES = 500_000
 
 MAX_LOGIC_TILES = 8_000
 """Tiles, or pieces to pack."""

@@ -1,5 +1,6 @@
 """Checks of the options that several families take."""
 
+import math
 from collections.abc import Collection
 
 from piecework.core.errors import InputError
@@ -21,5 +22,5 @@ def check_grid(grid: tuple[int, int] | None) -> None:
 
 
 def check_time_limit(time_limit_s: float | None) -> None:
-    if time_limit_s is not None and not time_limit_s > 0:
-        raise InputError(f"A time limit of {time_limit_s} s leaves no time. Give a positive number.")
+    if time_limit_s is not None and not 0 < time_limit_s < math.inf:
+        raise InputError(f"A time limit of {time_limit_s} s cannot be kept. Give a positive number of seconds.")

@@ -1,11 +1,8 @@
 """The one picture loader, and its counterpart for writing."""
 
 import io
-import re
 import struct
 import warnings
-from collections import Counter
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,13 +12,16 @@ import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from piecework.core.arrays import Floats, Pixels
-from piecework.core.errors import InputError, OutputError, PictureError, reason
+from piecework.core.errors import PictureError, unreadable
 from piecework.core.files import write_bytes
 from piecework.core.limits import MAX_PICTURE_PIXELS
 
-_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".heic", ".heif", ".hif", ".webp", ".tif", ".tiff", ".bmp"}
-_FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "TIFF", "BMP")
-_FORMAT_NAMES = "JPEG, PNG, HEIC, WebP, TIFF or BMP"
+FORMAT_NAMES = "JPEG, PNG, HEIC, AVIF, WebP, GIF, TIFF or BMP"
+WRITTEN_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp")
+
+_SUFFIXES = {*WRITTEN_SUFFIXES, ".jpe", ".jfif", ".heic", ".heif", ".hif", ".avif", ".gif"}
+_FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "GIF", "TIFF", "BMP")
+_WHITE = 255
 _JPEG_QUALITY = 90
 _PNG_EFFORT = 2  # Of nine: several times quicker than the default, for a tenth more bytes.
 _GENTLE_SHRINK = 1.25
@@ -67,7 +67,7 @@ class Picture:
         alpha = None if self.alpha is None else _resize(self.alpha, size)
         return Picture(_resize(self.pixels, size), alpha, self.full_size_px)
 
-    def on_ground(self, grey: int) -> Pixels:
+    def on_ground(self, grey: int = _WHITE) -> Pixels:
         """Return the pixels as they look over a plain ground."""
         if self.alpha is None:
             return self.pixels
@@ -84,7 +84,7 @@ def load_picture(path: Path, *, enough_px: int | None = None) -> Picture:
         with path.open("rb") as file:
             return _decode(file, path, enough_px)
     except OSError as error:
-        raise PictureError(f"{path}: cannot be opened ({reason(error)}). Check its name and permissions.") from error
+        raise PictureError(unreadable(path, error)) from error
 
 
 def picture_from_array(pixels: Pixels, name: str) -> Picture:
@@ -114,51 +114,12 @@ def encode_picture(pixels: Pixels, suffix: str, quality: int = _JPEG_QUALITY) ->
 
 
 def write_picture(path: Path, pixels: Pixels) -> None:
-    """Write a picture in the format that its suffix names."""
-    if path.suffix.lower() not in _SUFFIXES:
-        raise OutputError(f"{path}: the suffix names no picture format. End the name with .jpg or .png.")
+    """Write a picture in the format that its suffix names, which is one of WRITTEN_SUFFIXES."""
     write_bytes(path, encode_picture(pixels, path.suffix))
 
 
 def is_picture_file(path: Path) -> bool:
     return path.suffix.lower() in _SUFFIXES
-
-
-def find_pictures(paths: Iterable[Path]) -> list[Path]:
-    """Replace each folder by the pictures directly in it, in the order that a person would number them."""
-    found: dict[Path, Path] = {}
-    for path in paths:
-        for file in _pictures_in(path) if path.is_dir() else [path]:
-            found.setdefault(file.resolve(), file)
-    return list(found.values())
-
-
-def distinct_names(paths: Sequence[Path]) -> list[str]:
-    """Return each file's name, with as much of its path as tells it from the others."""
-    parts = [path.absolute().parts for path in paths]
-    tails = Counter(whole[start:] for whole in parts for start in range(len(whole)))
-    names = []
-    for whole in parts:
-        shortest_first = (whole[start:] for start in reversed(range(len(whole))))
-        names.append(Path(*next((tail for tail in shortest_first if tails[tail] == 1), whole)).as_posix())
-    return names
-
-
-def _pictures_in(folder: Path) -> list[Path]:
-    try:
-        entries = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be listed ({reason(error)}). Check its permissions.") from error
-    pictures = [entry for entry in entries if is_picture_file(entry) and not entry.is_dir()]
-    if not pictures:
-        raise InputError(
-            f"{folder}: no {_FORMAT_NAMES} pictures are directly in this folder. Name the one that holds them."
-        )
-    return sorted(pictures, key=_natural_order)
-
-
-def _natural_order(path: Path) -> tuple[str, str]:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.casefold()), path.name
 
 
 def _decode(file: io.BufferedReader, path: Path, enough_px: int | None) -> Picture:
@@ -174,7 +135,7 @@ def _decode(file: io.BufferedReader, path: Path, enough_px: int | None) -> Pictu
         image = _eight_bit(image)
     except UnidentifiedImageError:
         cause = "is empty" if path.stat().st_size == 0 else "is not a picture, or is damaged"
-        raise PictureError(f"{path}: {cause}. Copy it again, or save it as {_FORMAT_NAMES}.") from None
+        raise PictureError(f"{path}: {cause}. Copy it again, or save it as {FORMAT_NAMES}.") from None
     except Image.DecompressionBombError:
         raise _too_large(str(path)) from None
     except _DECODING_ERRORS as error:

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from piecework.core.errors import InputError, reason
+from piecework.core.errors import InputError, unreadable
 from piecework.core.limits import MAX_LINE_CHARACTERS
 
 _LOOKALIKES = str.maketrans(
@@ -23,7 +23,7 @@ def read_lines(path: Path) -> Iterator[str]:
         with path.open("rb") as file:
             yield from decoded_lines(file, str(path))
     except OSError as error:
-        raise InputError(f"{path}: cannot be opened ({reason(error)}). Check its name and permissions.") from error
+        raise InputError(unreadable(path, error)) from error
 
 
 def decoded_lines(stream: io.BufferedReader, name: str) -> Iterator[str]:

@@ -73,7 +73,8 @@ class CoverTree:
         if len(words) > 1.5 * _PACKED_WORDS * list_count:
             list_starts = np.append(list_starts, len(words) + _PACKED_WORDS * np.arange(1, list_count + 1))
             words = np.append(words, np.tile(np.arange(_PACKED_WORDS), list_count))
-            self._masks, self._packed_lists = np.pad(self._masks, (0, _PACKED_WORDS * list_count)), list_count
+            self._masks = np.pad(self._masks, (0, _PACKED_WORDS * list_count))
+            self._packed_lists = list_count
         self._lists = (list_starts.astype(np.uint32), words.astype(np.uint32))
 
         by_place = np.argsort(places, kind="stable")
@@ -93,7 +94,8 @@ class CoverTree:
         return self._search(Unit(), effort, keep, learning=True)
 
     def _search(self, unit: Unit, effort: int, keep: int, learning: bool) -> Slice:
-        walk, live = Walk(unit, self._depth, keep), np.empty((self._depth + 2, len(self._all)), np.uint64)
+        walk = Walk(unit, self._depth, keep)
+        live = np.empty((self._depth + 2, len(self._all)), np.uint64)
         live[0] = self._all
         order, places = np.tile(np.arange(len(self._weights), dtype=np.uint32), (2, 1))
         branch_items, moves = np.zeros((2, self._depth + 1), np.int64)
@@ -138,7 +140,8 @@ def _search(
     starts, items, agreeing = entries
     # In `order`, the primary items that are still needed come first. It depends only on the path, as resuming needs.
     needs, weights, order, places, branch_items, moves, live, packed = state
-    primary_count, (budget, learning, packed_lists) = len(weights), limits
+    primary_count = len(weights)
+    budget, learning, packed_lists = limits
     path, degrees, solutions, deepest, tallies = walk
     floor, stop = tallies[FLOOR], tallies[STOP]
     open_count, overdrawn, packed_depth = primary_count, 0, _NEVER
@@ -252,7 +255,9 @@ def _fewest_ways(
     list_starts, words, masks = lists
     fewest, weight, chosen, words_read = _NEVER, 1, -1, 0
     for item in open_items:
-        ways, start, stop = 0, list_starts[first_list + item], list_starts[first_list + item + 1]
+        ways = 0
+        start = list_starts[first_list + item]
+        stop = list_starts[first_list + item + 1]
         if first_list:  # A loop of fixed length is unrolled.
             for word in range(_PACKED_WORDS):
                 ways += bit_count(live[word] & masks[start + np.uint32(word)])

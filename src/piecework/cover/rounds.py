@@ -59,7 +59,8 @@ def rounds(workers: Workers, state: SearchState, keep: int) -> Iterator[tuple[Se
     """Yield the state after each round, and the solutions that it kept."""
     while state.units:
         units = _spread(state.units, workers.slices_per_round) if state.nodes else list(state.units)
-        taken, waiting = units[: workers.slices_per_round], units[workers.slices_per_round :]
+        taken = units[: workers.slices_per_round]
+        waiting = units[workers.slices_per_round :]
         slices = workers.run(taken, workers.effort_us if state.nodes else _FIRST_EFFORT_US, keep)
         state = SearchState(
             units=(*(each.rest for each in slices if each.rest), *waiting),

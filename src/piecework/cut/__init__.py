@@ -6,6 +6,6 @@ from piecework.cut.faults import Fault
 from piecework.cut.making import make
 from piecework.cut.report import Report
 from piecework.cut.sheets import Pen
-from piecework.cut.whimsies import Whimsy
+from piecework.cut.whimsies import PlacedWhimsy, Whimsy
 
-__all__ = ["Fault", "Pen", "Report", "Whimsy", "card", "check", "make", "repair"]
+__all__ = ["Fault", "Pen", "PlacedWhimsy", "Report", "Whimsy", "card", "check", "make", "repair"]

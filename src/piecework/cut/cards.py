@@ -1,11 +1,11 @@
 """A small card to cut before a puzzle, which tells a material's least neck and a laser's kerf."""
 
-import os
 from pathlib import Path
 
 import numpy as np
 
 from piecework.core.arrays import Points
+from piecework.core.files import StrPath
 from piecework.cut.sheets import CUT_LAYER, Pen
 from piecework.drawing.sheet import Layer, Sheet, Text, polyline, rectangle
 from piecework.drawing.tab import Tab, tab_curve
@@ -21,7 +21,7 @@ _GAUGE_HEIGHT_MM = 10.0
 _TEXT_MM = 3.0
 
 
-def card(output: str | os.PathLike[str], *, pen: Pen | None = None) -> None:
+def card(output: StrPath, *, pen: Pen | None = None) -> None:
     """Write the test card: pairs of pieces with necks from 1 to 3.5 mm, and strips for measuring the kerf."""
     pen, corner_mm = pen or Pen(), _MARGIN_MM * (1 + 1j)
     pairs_mm = _SIDE_MM * complex(len(NECKS_MM), 1.5)
@@ -29,7 +29,8 @@ def card(output: str | os.PathLike[str], *, pen: Pen | None = None) -> None:
     for number, neck_mm in enumerate(NECKS_MM):
         top_mm = corner_mm + number * _SIDE_MM
         lines.append(top_mm + 0.6j * _SIDE_MM + _side_with_neck(neck_mm))
-        lines += [polyline(top_mm, top_mm + 1j * pairs_mm.imag)] * bool(number)
+        if number:
+            lines.append(polyline(top_mm, top_mm + 1j * pairs_mm.imag))
         labels.append(Text(f"{neck_mm:g}", top_mm + _SIDE_MM * (0.5 + 0.25j), _TEXT_MM))
 
     gauge_mm = corner_mm + 1j * (pairs_mm.imag + _MARGIN_MM)

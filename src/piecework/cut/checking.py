@@ -1,6 +1,5 @@
 """Check and repair anyone's cut file."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,9 +8,10 @@ import numpy as np
 
 from piecework.core.choices import MaterialName
 from piecework.core.errors import InputError
-from piecework.core.files import check_not_an_input
+from piecework.core.files import StrPath
 from piecework.core.limits import MAX_BOARD_MM, MAX_CUT_LENGTH_IN_NECKS
 from piecework.core.options import check_seed
+from piecework.core.outputs import check_output
 from piecework.core.plane import length
 from piecework.core.progress import Progress, silent
 from piecework.cut.faults import Fault, Standard, find_faults
@@ -27,7 +27,7 @@ from piecework.cut.tidying import tidy
 from piecework.drawing.reading import read_artwork
 from piecework.drawing.reading.artwork import Artwork, Figure, lines_of
 from piecework.drawing.sheet import Layer, Shape, side_by_side
-from piecework.drawing.writing import check_sheet_path, write_sheet
+from piecework.drawing.writing import SHEET_SUFFIXES, write_sheet
 
 _STAGE = "Checking"
 _SAME_FAULT_NECKS = 5
@@ -42,7 +42,7 @@ class _Examined:
 
 
 def check(
-    file: str | os.PathLike[str],
+    file: StrPath,
     output: PathsLike | None = None,
     *,
     width_mm: float | None = None,
@@ -73,7 +73,7 @@ def check(
 
 
 def repair(
-    file: str | os.PathLike[str],
+    file: StrPath,
     output: PathsLike,
     *,
     width_mm: float | None = None,
@@ -103,7 +103,8 @@ def repair(
         sheet = replace(sheet, layers=[Layer(MARKS_LAYER, [_as_shape(figure) for figure in others]), *sheet.layers])
     for path in paths:
         if is_picture(path):
-            before, after = preview_sheet(found.network, found.faults), preview_sheet(network, faults)
+            before = preview_sheet(found.network, found.faults)
+            after = preview_sheet(network, faults)
             write_sheet(path, side_by_side(before, after, ("Before", "After")))
         else:
             write_sheet(path, sheet)
@@ -115,8 +116,7 @@ def repair(
 def _checked_paths(output: PathsLike | None, source: Path) -> list[Path]:
     paths = as_paths_list(output)
     for path in paths:
-        check_sheet_path(path)
-        check_not_an_input(path, [source])
+        check_output(path, SHEET_SUFFIXES, [source])
     return paths
 
 
@@ -128,7 +128,8 @@ def _examine(
     progress: Progress,
 ) -> _Examined:
     progress(_STAGE, 0, 3)
-    artwork, neck_mm = _at_width(read_artwork(path), width_mm, path), standard.material.min_neck_mm
+    artwork = _at_width(read_artwork(path), width_mm, path)
+    neck_mm = standard.material.min_neck_mm
     lines = lines_of(_split_layers(artwork)[0])
     if (
         np.abs(np.concatenate(lines)).max() > 2 * MAX_BOARD_MM
@@ -147,7 +148,9 @@ def _examine(
     progress(_STAGE, 2, 3)
     faults = [*find_faults(network, standard), *line_faults]
     progress(_STAGE, 3, 3)
-    notes = [f"The file names no unit, so one was taken for {artwork.assumed_unit}."] * bool(artwork.assumed_unit)
+    notes = []
+    if artwork.assumed_unit:
+        notes.append(f"The file names no unit, so one was taken for {artwork.assumed_unit}.")
     if faults and (side_mm := np.sqrt(typical_area(network))) < LEAST_SIDE_NECKS * neck_mm / 2:
         notes.append(f"Pieces of {side_mm:.1f} mm are too small for necks of {neck_mm:g} mm. Give a larger width.")
     return _Examined(network, faults, artwork, notes)

@@ -40,8 +40,10 @@ class ClassicCut:
 
     def outline_mm(self, row: int, col: int) -> Points:
         """Return a piece's outline, clockwise from its top left corner."""
-        top, bottom = self.across_mm[row][col], self.across_mm[row + 1][col]
-        left, right = self.down_mm[row][col], self.down_mm[row][col + 1]
+        top = self.across_mm[row][col]
+        bottom = self.across_mm[row + 1][col]
+        left = self.down_mm[row][col]
+        right = self.down_mm[row][col + 1]
         return np.concatenate([side[:-1] for side in (top, right, bottom[::-1], left[::-1])])
 
 
@@ -83,7 +85,8 @@ def classic_cut(
         for row in range(rows)
     ]
     if style.half_turn_repeat:
-        across, down = _repeat_by_half_turn(across, size_mm), _repeat_by_half_turn(down, size_mm)
+        across = _repeat_by_half_turn(across, size_mm)
+        down = _repeat_by_half_turn(down, size_mm)
     return ClassicCut(across, down)
 
 

@@ -21,8 +21,11 @@ def lenses(network: Network) -> Ints:
 
 def uncross(network: Network, scraps: Ints) -> Network:
     """Let two lines that cross twice swap their middles, so that they pass each other. Drop a line's own loop."""
-    starts, owners = junctions(network.edges), network.owners.ravel()
-    edges, links, done = dict(enumerate(network.edges)), [], set[int]()
+    starts = junctions(network.edges)
+    owners = network.owners.ravel()
+    edges = dict(enumerate(network.edges))
+    links = []
+    done = set[int]()
     for ring in (network.rings[piece][0] for piece in scraps):
         if network.is_fixed[ring // 2].any() or done.intersection(starts[ring]):
             continue

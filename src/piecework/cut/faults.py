@@ -49,7 +49,8 @@ def fault_at(kind: FaultKind, place_mm: complex, message: str) -> Fault:
 
 def find_faults(network: Network, standard: Standard) -> list[Fault]:
     """Return the faults of the pieces. A piece of the wrong size is not also called thin or loose."""
-    neck_mm, shares = standard.material.min_neck_mm, network.areas / typical_area(network)
+    neck_mm = standard.material.min_neck_mm
+    shares = network.areas / typical_area(network)
     is_lens = np.isin(np.arange(len(network)), lenses(network))
     small = small_pieces(network, standard.least_share) & ~is_lens
     merged = merged_pieces(network, neck_mm) & (not standard.any_size)

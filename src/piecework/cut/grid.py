@@ -47,9 +47,9 @@ def classic_network(
     picker = _SidePicker(ground, standard.material, corner_mm, 2 * rows * cols - rows - cols, progress)
     cut = classic_cut(rows, cols, size_mm, rng, _style_for(side_mm, standard.material), picker.pick)
     sides = [side + corner_mm for lines in (*cut.across_mm, *cut.down_mm) for side in lines]
-    notes = [f"{picker.alike} joins are too like another: larger or fewer pieces would differ more."] * bool(
-        picker.alike
-    )
+    notes = []
+    if picker.alike:
+        notes.append(f"{picker.alike} joins are too like another: larger or fewer pieces would differ more.")
     if ground.is_rectangle:
         return from_edges(sides, ground.marks), notes
     inner = [side + corner_mm for side in picker.picked]
@@ -117,7 +117,10 @@ class _SidePicker:
     def __init__(self, ground: Ground, material: Material, corner_mm: complex, total: int, progress: Progress) -> None:
         self.picked: list[Points] = []
         self.alike = 0
-        self._material, self._corner_mm, self._total, self._progress = material, corner_mm, total, progress
+        self._material = material
+        self._corner_mm = corner_mm
+        self._total = total
+        self._progress = progress
         self._clearance_mm = _CLEARANCE_NECKS * material.min_neck_mm
         self._book = JoinBook(total)
         self._knobs_at: dict[complex, list[Points]] = defaultdict(list)

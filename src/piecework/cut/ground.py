@@ -65,7 +65,8 @@ class Ground:
 
     def cut_by(self, lines: Sequence[Points], reach_mm: float = 0) -> Network:
         """Cut the free part by lines. One that stops within reach of a wall or another line is led on to it."""
-        room, geometries = self.free.buffer(OVERSHOOT_MM, join_style="mitre"), as_lines(lines)
+        room = self.free.buffer(OVERSHOOT_MM, join_style="mitre")
+        geometries = as_lines(lines)
         shapely.prepare(room)
         crosses = ~shapely.contains(room, geometries)
         geometries[crosses] = shapely.intersection(geometries[crosses], room)
@@ -79,7 +80,7 @@ def make_board(board: str | Path, size_mm: tuple[float, float] | None) -> Region
     """Return a rectangle or an ellipse of that size; or a file's outline, as drawn or scaled to fit that size."""
     if size_mm and not all(0 < side <= MAX_BOARD_MM for side in size_mm):
         raise InputError(
-            f"A board of {size_mm[0]:g}x{size_mm[1]:g} mm is impossible. Give 1 to {MAX_BOARD_MM} mm a side."
+            f"A board of {size_mm[0]:g}x{size_mm[1]:g} mm is outside the limits. Give 1 to {MAX_BOARD_MM} mm a side."
         )
     if board not in SHAPES:
         return _drawn_board(Path(board), size_mm)
@@ -100,8 +101,10 @@ def blunted(board: Region, neck_mm: float) -> tuple[Region, list[str]]:
         return board, []
     fine = polygons_of(board - opening(board, neck_mm / 2).buffer(OVERSHOOT_MM))
     tips = [part for part in fine if shapely.intersects(part, thin).any() and len(polygons_of(board - part)) == 1]
-    notes = [f"Points of the outline too fine to cut were rounded off ({len(tips)})."] * bool(tips)
-    return polygons_of(board - shapely.union_all(shapely.buffer(tips, GRID_MM)))[0] if tips else board, notes
+    if not tips:
+        return board, []
+    blunt = polygons_of(board - shapely.union_all(shapely.buffer(tips, GRID_MM)))[0]
+    return blunt, [f"Points of the outline too fine to cut were rounded off ({len(tips)})."]
 
 
 def _drawn_board(path: Path, size_mm: tuple[float, float] | None) -> Region:

@@ -70,7 +70,8 @@ def _trace(labels: Ints) -> tuple[Points, Ints]:
     """Corner (row, col) has pixel (row, col) of the padded labels above it to the left."""
     height, width = labels.shape[0] - 1, labels.shape[1] - 1
     # A bit for each direction in which an untraced border leaves a corner.
-    exits, is_junction = np.zeros((height, width), np.uint8), np.zeros((height, width), np.bool_)
+    exits = np.zeros((height, width), np.uint8)
+    is_junction = np.zeros((height, width), np.bool_)
     cracks = 0
     for row in range(height):
         for col in range(width):
@@ -87,7 +88,8 @@ def _trace(labels: Ints) -> tuple[Points, Ints]:
             is_junction[row, col] = changes > 2
             cracks += between_labels
 
-    points, starts = np.empty(2 * cracks, np.complex128), np.empty(cracks, np.int64)
+    points = np.empty(2 * cracks, np.complex128)
+    starts = np.empty(cracks, np.int64)
     point_count = border_count = 0
     rows, cols = np.nonzero(exits)
     # What is left after the junctions are done is closed loops.

@@ -61,7 +61,8 @@ def _lies_along(one: Points, other: Points, tolerance: float) -> bool:
         for step in range(count - 1):
             # The segment with the same number is the likeliest to be near, and then those round it.
             start = (index + (step + 1) // 2 * (1 if step % 2 == 0 else -1)) % (count - 1)
-            chord, offset = other[start + 1] - other[start], one[index] - other[start]
+            chord = other[start + 1] - other[start]
+            offset = one[index] - other[start]
             along = (offset * chord.conjugate()).real / (chord.real**2 + chord.imag**2)
             miss = offset - min(max(along, 0.0), 1.0) * chord
             if miss.real**2 + miss.imag**2 < tolerance**2:

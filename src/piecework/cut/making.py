@@ -1,6 +1,5 @@
 """From a maker's wishes to a cut."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 
 from piecework.core.choices import CutStyle, Growth, MaterialName
 from piecework.core.errors import InputError
+from piecework.core.files import StrPath
 from piecework.core.limits import MAX_CLASSIC_PIECES, MAX_CUT_LENGTH_IN_NECKS, MAX_ORGANIC_PIECES
 from piecework.core.options import check_choice, check_seed
 from piecework.core.progress import Progress, silent
@@ -35,14 +35,14 @@ def make(
     *,
     pieces: int,
     size_mm: tuple[float, float] | None = None,
-    board: str | os.PathLike[str] = "rectangle",
+    board: StrPath = "rectangle",
     style: CutStyle = "classic",
     growth: Growth | None = None,
-    whimsies: Iterable[Whimsy | str | os.PathLike[str]] = (),
+    whimsies: Iterable[Whimsy | StrPath] = (),
     material: MaterialName = "plywood-3",
     kerf_mm: float | None = None,
     min_neck_mm: float | None = None,
-    picture: str | os.PathLike[str] | None = None,
+    picture: StrPath | None = None,
     separate: bool = False,
     pen: Pen | None = None,
     seed: int = 0,
@@ -67,7 +67,8 @@ def make(
     """
     _check_request(pieces, style, growth, seed)
     standard = Standard(choose_material(material, kerf_mm, min_neck_mm))
-    neck_mm, rng = standard.material.min_neck_mm, np.random.default_rng(seed)
+    neck_mm = standard.material.min_neck_mm
+    rng = np.random.default_rng(seed)
     wishes = [each if isinstance(each, Whimsy) else Whimsy(each) for each in whimsies]
     outline = make_board(board if isinstance(board, str) else Path(board), size_mm)
     sources = [board, *(wish.source for wish in wishes), *([picture] if picture else [])]
@@ -97,7 +98,8 @@ def _best_attempt(
     progress: Progress,
 ) -> tuple[Network, list[Fault], list[str]]:
     """Start afresh, a few times at most, if mending leaves faults or the wrong count."""
-    count, neck_mm = pieces - len(ground.whimsies), standard.material.min_neck_mm
+    count = pieces - len(ground.whimsies)
+    neck_mm = standard.material.min_neck_mm
     attempts: list[tuple[Network, list[Fault], list[str]]] = []
     for _ in range(_ATTEMPTS):
         if style == "classic":
@@ -106,7 +108,8 @@ def _best_attempt(
             from piecework.cut.growth.organic import organic_network  # Slow to import.
 
             recipe = RECIPES[growth or _growths_for(ground.free.area / count, neck_mm)[0]]
-            network, notes = organic_network(ground, count, recipe, neck_mm, rng, progress), []
+            network = organic_network(ground, count, recipe, neck_mm, rng, progress)
+            notes = []
         is_whole_grid = style == "classic" and ground.is_rectangle
         attempts.append((*mend(network, standard, rng, progress, None if is_whole_grid else pieces), notes))
         network, faults, _ = attempts[-1]
@@ -141,7 +144,8 @@ def _check_room(
     least_mm = neck_mm * (LEAST_SIDE_NECKS if style == "classic" else RECIPES[growth or "lobes"].least_side_necks)
     side_mm = np.sqrt(free.area / count)
     if side_mm < least_mm:
-        most, wanted_mm = int(free.area / least_mm**2), corner_and_size(free)[1] * least_mm / side_mm
+        most = int(free.area / least_mm**2)
+        wanted_mm = corner_and_size(free)[1] * least_mm / side_mm
         fewer = f"{most + whimsies} pieces, or " if most >= 2 else ""
         raise InputError(
             f"{pieces} pieces would be {side_mm:.1f} mm across, and {growth or style} pieces with necks of "

@@ -55,7 +55,8 @@ def mend_sizes(network: Network, standard: Standard, count: int | None) -> Netwo
 
 def _amputated(network: Network, neck_mm: float) -> Network:
     """Cut off the small parts that hang on necks which would not thicken, and give them to their neighbours."""
-    mesh, largest = mesh_of(network, neck_mm), _LARGEST_STUMP * typical_area(network)
+    mesh = mesh_of(network, neck_mm)
+    largest = _LARGEST_STUMP * typical_area(network)
     chords = thin_chords(mesh, neck_mm, active=~network.is_whimsy)
     stumps = [
         mesh.points[[chords.starts[index], chords.ends[index]]]

@@ -39,7 +39,8 @@ def mesh_of(network: Network, neck_mm: float, pieces: Sequence[int] | Ints | Non
     counts = np.array([len(path) for path in paths])
     points, stops = np.concatenate(paths), np.cumsum(counts)
 
-    ends, shared = np.concatenate([stops - counts, stops - 1]), np.arange(len(points))
+    ends = np.concatenate([stops - counts, stops - 1])
+    shared = np.arange(len(points))
     _, firsts, places = np.unique(points[ends], return_index=True, return_inverse=True)
     shared[ends] = ends[firsts][places]
     is_fixed = np.zeros(len(points), bool)

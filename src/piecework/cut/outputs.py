@@ -8,16 +8,16 @@ from typing import TypeAlias
 
 from piecework.core.arrays import Pixels
 from piecework.core.errors import InputError
-from piecework.core.files import check_not_an_input
+from piecework.core.files import StrPath
+from piecework.core.outputs import check_output
 from piecework.cut.network import Network
 from piecework.cut.report import Report
 from piecework.cut.sheets import Pen, cut_sheet, preview_sheet, separate_sheet
 from piecework.drawing.sheet import Sheet
-from piecework.drawing.writing import check_sheet_path, write_sheet
+from piecework.drawing.writing import SHEET_SUFFIXES, write_sheet
 
-PathsLike: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+PathsLike: TypeAlias = StrPath | Iterable[StrPath]
 
-_WHITE = 255
 _SEPARATE_WIDENING = 1.5
 
 
@@ -37,9 +37,9 @@ class Outputs:
     def checked(
         cls,
         paths: list[Path],
-        inputs: Sequence[str | os.PathLike[str]],
+        inputs: Sequence[StrPath],
         size_mm: complex,
-        picture: str | os.PathLike[str] | None,
+        picture: StrPath | None,
         separate: bool,
         pen: Pen,
     ) -> "Outputs":
@@ -47,13 +47,12 @@ class Outputs:
         if picture and separate:
             raise InputError("Separate pieces would not match a printed picture. Leave out one of the two.")
         for path in [*paths, *(_picture_paths(paths[0]) if picture and paths else ())]:
-            check_sheet_path(path)
-            check_not_an_input(path, map(Path, inputs))
+            check_output(path, SHEET_SUFFIXES, inputs)
         if not picture:
             return cls(paths, size_mm, None, separate, pen)
         from piecework.core.pictures import load_picture  # Slow to import.
 
-        return cls(paths, size_mm, load_picture(Path(picture)).on_ground(_WHITE), separate, pen)
+        return cls(paths, size_mm, load_picture(Path(picture)).on_ground(), separate, pen)
 
 
 def write_design(network: Network, report: Report, outputs: Outputs, kerf_mm: float) -> Report:

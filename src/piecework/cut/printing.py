@@ -27,7 +27,9 @@ def cropped_to(pixels: Pixels, size_mm: complex) -> tuple[Pixels, list[str]]:
     height, width = pixels.shape[:2]
     px_per_mm = min(width / size_mm.real, height / size_mm.imag)
     rows, cols = (max(round(side * px_per_mm), 1) for side in (size_mm.imag, size_mm.real))
-    top, left, notes = (height - rows) // 2, (width - cols) // 2, []
+    top = (height - rows) // 2
+    left = (width - cols) // 2
+    notes = []
     if (lost := 1 - rows * cols / (height * width)) > _NOTICEABLE_CROP:
         notes.append(f"{lost:.0%} of the picture was cropped, to suit the board's proportions.")
     if (dpi := px_per_mm * MM_PER_INCH) < _LEAST_DPI:
@@ -39,7 +41,8 @@ def registration_marks(size_mm: complex) -> Layer:
     """Return crosshairs off three corners of a board, so that a print turned round cannot match them."""
     lines = []
     for corner_mm, outwards in ((0, -1 - 1j), (size_mm.real, 1 - 1j), (1j * size_mm.imag, -1 + 1j)):
-        centre_mm, arm_mm = MARGIN_MM + corner_mm + _MARK_OFFSET_MM * outwards, 1.5 * _MARK_RADIUS_MM
+        centre_mm = MARGIN_MM + corner_mm + _MARK_OFFSET_MM * outwards
+        arm_mm = 1.5 * _MARK_RADIUS_MM
         lines += [circle(centre_mm, _MARK_RADIUS_MM)]
         lines += [polyline(centre_mm - arm_mm * way, centre_mm + arm_mm * way) for way in (1, 1j)]
     return Layer(MARKS_LAYER, [Shape(lines, INK, 0.1)])

@@ -62,7 +62,8 @@ def _with_neighbours(network: Network, pieces: Ints) -> Ints:
 
 def _pushed(network: Network, mesh: Mesh, thin: Ints, neck_mm: float) -> dict[int, Points]:
     """Take one round of small steps, moving the mesh's points. Return the new paths of the edges that moved."""
-    before, active = mesh.points.copy(), np.isin(mesh.pieces, thin)
+    before = mesh.points.copy()
+    active = np.isin(mesh.pieces, thin)
     is_own = np.asarray(np.isin(network.owners, thin).any(axis=1))
     links = np.vstack([np.column_stack([path[:-1], path[1:]]) for path in mesh.on_edges.values()])
     # Only junctions that the mesh holds whole may move.
@@ -99,7 +100,8 @@ def _step(points: Points, pushes: Points, links: Ints, may_move: Bools, longest_
         is_near[links[is_near[links].any(axis=1)]] = True
     near = np.flatnonzero(is_near)
     links = links[is_near[links].all(axis=1)]
-    ones, others = np.searchsorted(near, links).ravel(), np.searchsorted(near, links[:, ::-1]).ravel()
+    ones = np.searchsorted(near, links).ravel()
+    others = np.searchsorted(near, links[:, ::-1]).ravel()
     degrees = np.bincount(ones, minlength=len(near))
 
     def neighbours_sum(values: Points) -> Points:

@@ -27,7 +27,8 @@ def add_tabs(network: Network, material: Material, rng: np.random.Generator, *, 
     """Lock every pair of neighbours that has room; or only as many as hold the loose pieces."""
     pairs = locked_pairs(network, material.kerf_mm)
     side_mm = float(np.sqrt(np.median(network.areas)))
-    loose, groups = loose_pieces(network, pairs), locked_groups(len(network), pairs)
+    loose = loose_pieces(network, pairs)
+    groups = locked_groups(len(network), pairs)
     free_edges = np.flatnonzero(~network.is_fixed)
     for number in free_edges[np.argsort(-network.lengths[free_edges], kind="stable")].tolist():
         one, other = sorted(network.owners[number].tolist())
@@ -39,14 +40,16 @@ def add_tabs(network: Network, material: Material, rng: np.random.Generator, *, 
             if _is_no_worse(trial, network, [one, other], material.min_neck_mm):
                 network, pairs = trial, pairs | {(one, other)}
                 if not everywhere:
-                    loose, groups = loose_pieces(network, pairs), locked_groups(len(network), pairs)
+                    loose = loose_pieces(network, pairs)
+                    groups = locked_groups(len(network), pairs)
                 break
     return network
 
 
 def _with_a_tab(edge: Points, side_mm: float, material: Material, rng: np.random.Generator) -> Iterator[Points]:
     """Yield ways to lock an edge, the largest tab first."""
-    arcs, narrowest_mm = arc_lengths(edge), _NARROWEST * material.min_neck_mm
+    arcs = arc_lengths(edge)
+    narrowest_mm = _NARROWEST * material.min_neck_mm
     room_mm = arcs[-1] - material.min_neck_mm / 2
     if room_mm < narrowest_mm:
         return
@@ -54,14 +57,16 @@ def _with_a_tab(edge: Points, side_mm: float, material: Material, rng: np.random
         ::-1
     ]:
         neck = max(_KNOB.neck, 1.05 * material.min_neck_mm / width_mm)
-        lean, crown = rng.uniform(-0.15, 0.15), rng.uniform(0.35, 0.55)
+        lean = rng.uniform(-0.15, 0.15)
+        crown = rng.uniform(0.35, 0.55)
         curve = tab_curve(replace(_KNOB, neck=neck, head=_KNOB.head + neck - _KNOB.neck, lean=lean, crown=crown))
         for place in _PLACES:
             first_mm = material.min_neck_mm / 4 + place * (room_mm - width_mm)
             start, end = np.interp([first_mm, first_mm + width_mm], arcs, edge)
             if abs(end - start) < _LEAST_STRAIGHTNESS * width_mm:
                 continue
-            before, after = edge[arcs < first_mm - 1e-6], edge[arcs > first_mm + width_mm + 1e-6]
+            before = edge[arcs < first_mm - 1e-6]
+            after = edge[arcs > first_mm + width_mm + 1e-6]
             for way in rng.permutation([curve, np.conj(curve)]):
                 path = np.concatenate([before, start + (end - start) * way, after])
                 if blocked_slides(path, material.kerf_mm + 2 * LEAST_GRIP_MM).all():

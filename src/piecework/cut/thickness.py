@@ -45,7 +45,8 @@ def thin_chords(mesh: Mesh, neck_mm: float, caution: float = 1.0, active: Bools 
         mesh.points, mesh.is_fixed, mesh.on_rings, mesh.ring_starts, mesh.first_rings, chosen, float(neck_mm), caution
     )
     stops = np.flatnonzero(partners >= 0)
-    starts, ends = mesh.on_rings[stops], mesh.on_rings[partners[stops]]
+    starts = mesh.on_rings[stops]
+    ends = mesh.on_rings[partners[stops]]
     return ThinChords(
         pieces=mesh.pieces_at(stops),
         starts=starts,
@@ -88,7 +89,8 @@ def _measure(
     caution: float,
 ) -> tuple[Ints, Floats, Floats]:
     partners = np.full(len(on_rings), -1)
-    needed, held = np.empty(len(on_rings)), np.empty(len(on_rings))
+    needed = np.empty(len(on_rings))
+    held = np.empty(len(on_rings))
     for piece in pieces:
         starts = ring_starts[first_rings[piece] : first_rings[piece + 1] + 1]
         first, last = starts[0], starts[-1]
@@ -96,7 +98,8 @@ def _measure(
         found = _measure_piece(points[own], is_fixed[own], starts - first, neck, caution)
         for stop in np.flatnonzero(found[0] >= 0):
             partners[first + stop] = first + found[0][stop]
-            needed[first + stop], held[first + stop] = found[1][stop], found[2][stop]
+            needed[first + stop] = found[1][stop]
+            held[first + stop] = found[2][stop]
     return partners, needed, held
 
 
@@ -114,7 +117,9 @@ def _measure_piece(
     order = np.argsort(cells)
     sorted_cells = cells[order]
 
-    partners, needed, held = np.full(len(outline), -1), np.zeros(len(outline)), np.zeros(len(outline))
+    partners = np.full(len(outline), -1)
+    needed = np.zeros(len(outline))
+    held = np.zeros(len(outline))
     shortfalls = np.zeros(len(outline))
     run_starts = np.zeros(3, np.int64)
     for one in order:
@@ -139,7 +144,9 @@ def _measure_piece(
                 is_given = is_fixed[one] and is_fixed[other]
                 need = neck * _need(abs(chord) / neck, round_part / neck, part / neck**2, is_given, caution)
                 if need - abs(chord) > shortfalls[one]:
-                    shortfalls[one], partners[one], needed[one] = need - abs(chord), other, need
+                    shortfalls[one] = need - abs(chord)
+                    partners[one] = other
+                    needed[one] = need
                     held[one] = min(abs(part), abs(areas.sum() - abs(part)))
     return partners, needed, held
 
@@ -161,16 +168,19 @@ def _need(chord: float, outline: float, area: float, is_given: bool, caution: fl
 @kernel
 def _running_sums(outline: Points, ring_starts: Ints) -> tuple[Ints, Points, Floats, Floats, Floats, Floats]:
     """Return each point's ring, inward normal, and length and swept area so far; and each ring's length and area."""
-    rings, inwards = np.empty(len(outline), np.int64), np.empty_like(outline)
+    rings = np.empty(len(outline), np.int64)
+    inwards = np.empty_like(outline)
     arcs, wedges = np.empty(len(outline)), np.empty(len(outline))
-    perimeters, areas = np.zeros(len(ring_starts) - 1), np.zeros(len(ring_starts) - 1)
+    perimeters = np.zeros(len(ring_starts) - 1)
+    areas = np.zeros(len(ring_starts) - 1)
     for ring in range(len(perimeters)):
         first, last = ring_starts[ring], ring_starts[ring + 1] - 1
         for stop in range(first, last + 1):
             here = outline[stop]
             ahead = outline[stop + 1 if stop < last else first] - here
             behind = here - outline[stop - 1 if stop > first else last]
-            rings[stop], inwards[stop] = ring, 1j * (ahead * abs(behind) + behind * abs(ahead))
+            rings[stop] = ring
+            inwards[stop] = 1j * (ahead * abs(behind) + behind * abs(ahead))
             arcs[stop], wedges[stop] = perimeters[ring], areas[ring]
             perimeters[ring] += abs(ahead)
             areas[ring] += (np.conj(here) * ahead).imag / 2

@@ -67,7 +67,8 @@ def _drawn_once(lines: Sequence[Points], step_mm: float) -> tuple[list[Points], 
     lines = [subdivide(line, step_mm) for line in lines]
     segments, owners, arcs = _segments(lines)
     ends = from_xy(shapely.get_coordinates(segments)).reshape(-1, 2)
-    tree, covered = shapely.STRtree(segments), np.arange(len(segments))
+    tree = shapely.STRtree(segments)
+    covered = np.arange(len(segments))
     for share in (0.5, 0, 1):
         probes = as_points(ends[covered] @ np.array([1 - share, share]))
         probed, near = tree.query(probes, predicate="dwithin", distance=HAIR_MM)

@@ -1,6 +1,5 @@
 """Make silhouettes fit to cut, and find them places on the board."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 import shapely
 
 from piecework.core.errors import InputError
+from piecework.core.files import StrPath
 from piecework.cut.ground import Ground
 from piecework.cut.shapes import (
     Region,
@@ -46,7 +46,7 @@ _NOTICEABLE = 0.5  # An area, in square necks.
 class Whimsy:
     """A piece shaped like a thing."""
 
-    source: str | os.PathLike[str]  # An SVG or DXF file, a picture, or the name of a whimsy that comes with piecework.
+    source: StrPath  # An SVG or DXF file, a picture, or the name of a whimsy that comes with piecework.
     at_mm: tuple[float, float] | None = None  # Its middle, from the board's top left. By default a place is found.
     size_mm: float | None = None  # Its long side. By default it has about the area of a piece.
     turn_deg: float = 0.0  # Clockwise.
@@ -77,7 +77,8 @@ def place_whimsies(
         silhouette = transformed(silhouette, size_mm, middle_mm)
         shape, changes = cuttable(silhouette, neck_mm)
         ground = Ground(board, [*ground.whimsies, shape])
-        notes += [f"{name}: {' and '.join(changes)}."] * bool(changes)
+        if changes:
+            notes.append(f"{name}: {' and '.join(changes)}.")
         placed[number] = PlacedWhimsy(
             name=name,
             x_mm=round(middle_mm.real, 1),
@@ -137,7 +138,8 @@ def _size_and_place(
         raise InputError(f"{name}: {wish.size_mm:g} mm is too small for the neck. Give {least_mm:g} mm or more.")
     usual_mm = max(min(side_mm / np.sqrt(shape.area), _LONGEST * side_mm), _USUAL_SIZE * neck_mm)
     places = np.array([complex(*wish.at_mm)]) if wish.at_mm else rng.permutation(ground.samples(_PLACES_TRIED))
-    rough, walls = shape.simplify(0.005), ground.free.boundary.simplify(neck_mm / 10)
+    rough = shape.simplify(0.005)
+    walls = ground.free.boundary.simplify(neck_mm / 10)
 
     def best_place(size_mm: float) -> tuple[complex, float]:
         copies = np.array([transformed(rough, size_mm, place) for place in places], object)

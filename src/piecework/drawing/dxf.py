@@ -3,7 +3,8 @@
 import io
 
 import numpy as np
-from ezdxf import colors, units
+from ezdxf import colors, options, units  # type: ignore[attr-defined]
+from ezdxf.document import Drawing
 from ezdxf.enums import TextEntityAlignment
 from ezdxf.filemanagement import new
 from ezdxf.lldxf.const import VALID_DXF_LINEWEIGHTS
@@ -18,6 +19,18 @@ _PALETTE = np.array([colors.aci2rgb(index) for index in range(1, 256)])
 
 
 def dxf_of(sheet: Sheet) -> bytes:
+    # Without this, ezdxf stamps each file with the time and random numbers. It is process-wide, so it is put back.
+    earlier = options.write_fixed_meta_data_for_testing
+    options.write_fixed_meta_data_for_testing = True
+    try:
+        stream = io.StringIO()
+        _document(sheet).write(stream)
+    finally:
+        options.write_fixed_meta_data_for_testing = earlier
+    return stream.getvalue().encode()
+
+
+def _document(sheet: Sheet) -> Drawing:
     document = new("R2010", units=units.MM)
     space, foot_mm = document.modelspace(), 1j * sheet.size_mm.imag  # DXF's y points up.
     space.reset_limits((0, 0), (sheet.size_mm.real, sheet.size_mm.imag))
@@ -39,9 +52,7 @@ def dxf_of(sheet: Sheet) -> bytes:
                 polyline = space.add_lwpolyline([], close=is_closed(line), dxfattribs=style)
                 # Adding points one by one takes quadratic time. Each has two widths and a bulge, all zero.
                 polyline.lwpoints.set(np.pad(corners.round(4), ((0, 0), (0, 3))))
-    stream = io.StringIO()
-    document.write(stream)
-    return stream.getvalue().encode()
+    return document
 
 
 def _colour_index(colour: Colour) -> int:

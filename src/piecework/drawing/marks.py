@@ -23,7 +23,8 @@ def stroke(canvas: Pixels, path_px: Points, colour: Colour, width_px: float, *, 
 
 
 def dot(canvas: Pixels, centre_px: complex, radius_px: float, colour: Colour) -> None:
-    centre, radius = _fixed_point(np.array(centre_px)).tolist(), round(radius_px * 2**_FRACTION_BITS)
+    centre = _fixed_point(np.array(centre_px)).tolist()
+    radius = round(radius_px * 2**_FRACTION_BITS)
     cv2.circle(canvas, centre, radius, colour, cv2.FILLED, cv2.LINE_AA, _FRACTION_BITS)
 
 

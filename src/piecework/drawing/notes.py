@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from piecework.core.arrays import Points
-from piecework.core.errors import InputError
+from piecework.core.errors import InputError, from_the_future
 from piecework.core.plane import from_xy
 
 NOTE_PREFIX = "data-piecework-1-"  # The number is that of the format.
@@ -28,5 +28,5 @@ def decode_notes(attributes: Iterable[tuple[str, str]], path: Path) -> dict[str,
                 raise InputError(f"{path}: its {name} is damaged. Give it pairs of numbers, or remove it.") from None
             notes[name.removeprefix(NOTE_PREFIX)] = from_xy(pairs)
         elif name.startswith(_ANY_FORMAT):
-            raise InputError(f"{path}: has {name}, from a newer piecework. Upgrade to open it.")
+            raise InputError(f"{path}: {from_the_future(name.removeprefix(_ANY_FORMAT).partition('-')[0])}")
     return notes

@@ -32,7 +32,8 @@ def picture_of(sheet: Sheet, long_side_px: int = _LONG_SIDE_PX) -> Pixels:
 
 
 def _paste(canvas: Pixels, backdrop: Backdrop, px_per_mm: float) -> None:
-    corner, end = backdrop.corner_mm * px_per_mm, (backdrop.corner_mm + backdrop.size_mm) * px_per_mm
+    corner = backdrop.corner_mm * px_per_mm
+    end = (backdrop.corner_mm + backdrop.size_mm) * px_per_mm
     window = canvas[round(corner.imag) : round(end.imag), round(corner.real) : round(end.real)]
     method = cv2.INTER_AREA if len(backdrop.pixels) > len(window) else cv2.INTER_CUBIC
     window[:] = cv2.resize(backdrop.pixels, window.shape[1::-1], interpolation=method)

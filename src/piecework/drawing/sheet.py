@@ -87,7 +87,8 @@ def circle(centre_mm: complex, radius_mm: float, corners: int = 48) -> Points:
 def side_by_side(left: Sheet, right: Sheet, captions: tuple[str, str]) -> Sheet:
     """Return two sheets under their captions, the left one scaled to the height of the right."""
     factor = right.size_mm.imag / left.size_mm.imag
-    left_mm, text_mm = factor * left.size_mm.real, max(right.size_mm.real, right.size_mm.imag) / 30
+    left_mm = factor * left.size_mm.real
+    text_mm = max(right.size_mm.real, right.size_mm.imag) / 30
     layers = [replace(layer, name=f"left-{layer.name}").moved(2j * text_mm, factor) for layer in left.layers]
     layers += [layer.moved(left_mm + 2j * text_mm) for layer in right.layers]
     middles_mm = (left_mm / 2, left_mm + right.size_mm.real / 2)

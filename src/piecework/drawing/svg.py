@@ -9,7 +9,8 @@ from piecework.drawing.sheet import Shape, Sheet, Text, is_closed
 
 
 def svg_of(sheet: Sheet) -> bytes:
-    width, height = _number(sheet.size_mm.real), _number(sheet.size_mm.imag)
+    width = _number(sheet.size_mm.real)
+    height = _number(sheet.size_mm.imag)
     notes = "".join(f' {NOTE_PREFIX}{name}="{encode_points(points)}"' for name, points in sheet.notes.items())
     rows = [
         '<?xml version="1.0" encoding="UTF-8"?>',

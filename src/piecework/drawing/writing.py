@@ -2,22 +2,15 @@
 
 from pathlib import Path
 
-from piecework.core.errors import OutputError
-from piecework.core.files import check_writable, write_bytes
+from piecework.core.files import write_bytes
+from piecework.core.outputs import check_output
 from piecework.drawing.sheet import Sheet
 
-SUFFIXES = (".svg", ".dxf", ".pdf", ".png")
-
-
-def check_sheet_path(path: Path) -> None:
-    """Raise OutputError now, before any long work, if a sheet could not be written there."""
-    if path.suffix.lower() not in SUFFIXES or path.is_dir():
-        raise OutputError(f"{path}: names no drawing. Give a file that ends in {', '.join(SUFFIXES[:-1])} or .png.")
-    check_writable(path.parent)
+SHEET_SUFFIXES = (".svg", ".dxf", ".pdf", ".png")
 
 
 def write_sheet(path: Path, sheet: Sheet) -> None:
-    check_sheet_path(path)
+    check_output(path, SHEET_SUFFIXES)
     write_bytes(path, encode_sheet(sheet, path.suffix.lower()))
 
 

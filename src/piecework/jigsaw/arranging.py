@@ -44,7 +44,9 @@ def arrange(
     """`study` is what an earlier solve learnt from the same photos."""
     merging = replace(search, strategy="merge")
     first = _recalled(survey, study, merging, progress) if study else _studied(survey, record, merging, progress)
-    pieces, evidence, assembly = first.pieces, first.matching.evidence, first.assembly
+    pieces = first.pieces
+    evidence = first.matching.evidence
+    assembly = first.assembly
     rules, problems = as_rules(record, survey, pieces, first.study.repeats)
     reading = _read_box(box, survey, first, progress) if box else None
     if record.box and box and not reading:

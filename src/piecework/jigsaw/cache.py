@@ -14,11 +14,11 @@ import numpy as np
 
 from piecework import __version__
 from piecework.core.files import write_bytes
+from piecework.core.photos import Photo
 from piecework.jigsaw.calibration import Calibration
 from piecework.jigsaw.corners import Corners
 from piecework.jigsaw.folder import CACHE
 from piecework.jigsaw.matching import Lessons
-from piecework.jigsaw.photos import Photo
 from piecework.jigsaw.pieces import Key
 from piecework.jigsaw.record import PuzzleRecord
 from piecework.jigsaw.sighting import Findings, Sighting

@@ -63,8 +63,10 @@ def calibrate(sides: Sides, joins: Ints) -> Calibration:
 def _fit_distortions(sides: Sides, joins: Ints, fits: Fits) -> Floats:
     first, second = joins[:, :1], joins[:, 1:]
     normals = sides.normals
-    fixed, fixed_normals = sides.curves[first, fits.nearest], normals[first, fits.nearest]
-    moving, moving_normals = sides.curves[second, PROBES], normals[second, PROBES]
+    fixed = sides.curves[first, fits.nearest]
+    fixed_normals = normals[first, fits.nearest]
+    moving = sides.curves[second, PROBES]
+    moving_normals = normals[second, PROBES]
     turns = fits.turns[:, None]
     across = unit(fixed_normals - moving_normals * turns)
     offsets = moving * turns - fixed
@@ -72,7 +74,8 @@ def _fit_distortions(sides: Sides, joins: Ints, fits: Fits) -> Floats:
     gaps = dot(across, offsets)
     # Both sides are distorted about the curve midway between them, or shrinking everything would pass for a gain.
     fixed, fixed_normals = fixed + offsets / 2, across
-    moving, moving_normals = moving - offsets / 2 / turns, -across / turns
+    moving = moving - offsets / 2 / turns
+    moving_normals = -across / turns
 
     # Where either side grows, the gap closes. What a shift or a turn of the piece can explain is no distortion.
     closing = np.concatenate([_growth(fixed, fixed_normals), _growth(moving, moving_normals)], axis=-1)
@@ -98,7 +101,8 @@ def _growth(points: Points, normals: Points) -> Floats:
 
 def _fit_light(sides: Sides, joins: Ints, fits: Fits) -> Floats:
     lit = sides.lab + _BLACK
-    first, second = lit[joins[:, :1], fits.nearest].mean(axis=1), lit[joins[:, 1:], PROBES].mean(axis=1)
+    first = lit[joins[:, :1], fits.nearest].mean(axis=1)
+    second = lit[joins[:, 1:], PROBES].mean(axis=1)
 
     def correction(channel: int, steps: Floats) -> Floats:
         noise = np.hypot(_LIGHT_NOISE[channel], steps / 2)  # A large step is more likely the picture's own.
@@ -106,7 +110,8 @@ def _fit_light(sides: Sides, joins: Ints, fits: Fits) -> Floats:
         return _fit_fields(sides, joins, system[:, None], _LIGHT_SPREADS[channel : channel + 1])
 
     log_gains = correction(0, np.log(second[:, 0] / first[:, 0]))
-    first, second = first * np.exp(log_gains[joins[:, 0]]), second * np.exp(log_gains[joins[:, 1]])
+    first = first * np.exp(log_gains[joins[:, 0]])
+    second = second * np.exp(log_gains[joins[:, 1]])
     casts = [correction(channel, second[:, channel] - first[:, channel]) for channel in (1, 2)]
     return np.column_stack([log_gains, *casts])
 
@@ -120,7 +125,8 @@ def _fit_fields(sides: Sides, joins: Ints, system: Floats, spreads: Floats) -> F
     effects = len(spreads)
     x, y = sides.spots.real, sides.spots.imag
     terms = np.column_stack([np.ones_like(x), x, y, x * x - 1 / 3, x * y, y * y - 1 / 3]) * _TERM_SPREADS
-    photo_count, term_count = sides.photos.max() + 1, terms.shape[1]
+    photo_count = sides.photos.max() + 1
+    term_count = terms.shape[1]
     columns = sides.photos[:, None] * term_count + np.arange(term_count)
     rows = np.broadcast_to(np.arange(len(sides))[:, None], columns.shape)
     by_photo = sparse.csr_array(

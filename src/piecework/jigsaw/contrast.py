@@ -46,7 +46,10 @@ def contrast_with_ground(picture: Pixels, faces: Floats) -> Floats:
 def network_input(picture: Pixels, ground: Floats) -> Floats:
     """Return eight planes: three of colour, three of contrast with the ground, its size, and fine detail."""
     planes = np.empty((8, *picture.shape[:2]), np.float32)
-    colour, contrast, distance, detail = planes[:3], planes[3:6], planes[6], planes[7]
+    colour = planes[:3]
+    contrast = planes[3:6]
+    distance = planes[6]
+    detail = planes[7]
     # Everything is done in place: fresh arrays of this size would double the time.
     for channel, plane in enumerate(cv2.split(picture)):
         cv2.LUT(plane, _LOG_COLOUR, dst=colour[channel])

@@ -54,8 +54,10 @@ def find_corners(outline: Points) -> Corners | None:
     if len(peaks) < 4:
         return None
 
-    before, after = along(peaks, -_ARM_START), along(peaks, _ARM_START)
-    arriving, leaving = unit(before - along(peaks, -_ARM_END)), unit(along(peaks, _ARM_END) - after)
+    before = along(peaks, -_ARM_START)
+    after = along(peaks, _ARM_START)
+    arriving = unit(before - along(peaks, -_ARM_END))
+    leaving = unit(along(peaks, _ARM_END) - after)
     # A corner turns all at its tip; the head of a tab goes on turning along the arms.
     bend_rad = np.maximum(np.angle(leaving * np.conj(arriving)) - turns_rad[peaks], 0)
     bluntness_rad = np.maximum(_SHARP_TURN_RAD - turns_rad[peaks], 0)

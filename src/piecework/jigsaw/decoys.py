@@ -27,7 +27,9 @@ class Luck:
 
 def measure_luck(sides: Sides, weights: Floats) -> Luck:
     both = sides.joined(_mirrored(sides))
-    kinds, is_decoy, clues = both.kinds, np.arange(len(both)) >= len(sides), Clues(both)
+    kinds = both.kinds
+    is_decoy = np.arange(len(both)) >= len(sides)
+    clues = Clues(both)
     seekers = np.flatnonzero(sides.border_log_odds < 0)
     if not len(seekers):
         return Luck(0, 1)
@@ -40,7 +42,8 @@ def measure_luck(sides: Sides, weights: Floats) -> Luck:
         odds = np.exp(log_odds(clues.of(pairs), weights))
         return np.asarray(np.bincount(pairs[:, 0], odds, len(sides))[seekers] / (len(sides) / 2))
 
-    real, by_luck = mean_odds(np.flatnonzero(~is_decoy)), mean_odds(np.flatnonzero(is_decoy))
+    real = mean_odds(np.flatnonzero(~is_decoy))
+    by_luck = mean_odds(np.flatnonzero(is_decoy))
     # Half of the sides without a mate fit worse than luck's median, and hardly any with one (Storey, 2002).
     mateless_share = 2 * (real < np.median(by_luck)).mean()
     mateless_share += 1 / np.sqrt(len(seekers))  # Its standard error: a few sides prove little.

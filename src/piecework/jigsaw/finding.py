@@ -124,7 +124,8 @@ def _look_from_above(photo: Picture, view: _View) -> _View:
     enlargement = magnification(untilt, frame_px)
     ahead = untilt[2, 0] * frame_px.real + untilt[2, 1] * frame_px.imag + untilt[2, 2] > 0
     extent = as_xy(zoom * np.append(project(untilt, frame_px[ahead & (enlargement < _MOST_ENLARGEMENT)]), flat_corners))
-    low, size = extent.min(axis=0), np.ceil(np.ptp(extent, axis=0)).astype(int).tolist()
+    low = extent.min(axis=0)
+    size = np.ceil(np.ptp(extent, axis=0)).astype(int).tolist()
     if max(size) > _LARGEST_VIEW_PX:
         return view
     from_photo = similarity(zoom, -complex(*low)) @ untilt

@@ -1,13 +1,13 @@
 """Label the pieces in a new photo with their places in a puzzle that was solved before."""
 
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from piecework.assembly.solution import Placement, Solution
-from piecework.core.files import check_writable
+from piecework.core.files import StrPath
+from piecework.core.photos import Photo, PictureLike, one_photo
 from piecework.core.pictures import write_picture
 from piecework.core.progress import Progress, map_in_threads, silent
 from piecework.drawing.colours import RED
@@ -17,7 +17,6 @@ from piecework.jigsaw.draw.labels import PLACE_LEGEND, Badge, draw_badges, place
 from piecework.jigsaw.draw.page import photo_for_marking
 from piecework.jigsaw.finding import find_pieces
 from piecework.jigsaw.folder import read_record, read_solution, stored_photo
-from piecework.jigsaw.photos import Photo, PhotoLike, one_photo
 from piecework.jigsaw.pieces import Piece, gather_pieces, with_outlines
 from piecework.jigsaw.recognition import recognise
 from piecework.jigsaw.second_look import redraw_pieces
@@ -43,19 +42,14 @@ class Found:
     unknown: tuple[Unknown, ...]
 
 
-def find(
-    photo: PhotoLike,
-    folder: str | os.PathLike[str],
-    *,
-    output: str | os.PathLike[str] | None = None,
-    progress: Progress = silent,
-) -> Found:
+def find(photo: PictureLike, folder: StrPath, *, output: StrPath | None = None, progress: Progress = silent) -> Found:
     """Recognise pieces that have been moved since `solve` wrote `folder`. `output` is a picture file for the labels."""
     folder, given = Path(folder), one_photo(photo, "array")
-    record, solution, picture = read_record(folder), read_solution(folder), given.load()
+    record = read_record(folder)
+    solution = read_solution(folder)
+    picture = given.load()
     stored = [stored_photo(folder, each) for each in record.photos if each.in_use]
-    if output is not None:
-        check_writable(Path(output).parent)
+    given.check_output(output)
 
     def read(old: Photo | None) -> Findings:
         return findings_of(old, folder) if old else find_pieces(picture)

@@ -122,7 +122,10 @@ def _fit_shapes(
             squared_gap_sum += gap * gap
             if round_number < _ROUNDS:
                 lever = arm.conjugate() * normal
-                slopes[0], slopes[1], slopes[2], slopes[3] = normal.real, normal.imag, lever.imag, lever.real
+                slopes[0] = normal.real
+                slopes[1] = normal.imag
+                slopes[2] = lever.imag
+                slopes[3] = lever.real
                 slopes[4], slopes[5] = 1.0, -gap
                 tolerance = _OUTLIER_GAP * (_ROUNDS - round_number)
                 _add_equation(equations, slopes, 1 / (1 + (gap / tolerance) ** 2))

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from piecework.assembly.solution import Solution, read_solution_file
 from piecework.core.errors import InputError, OutputError
-from piecework.core.files import read_json, user_files, write_bytes, write_json
+from piecework.core.files import write_bytes
+from piecework.core.outputs import user_files
+from piecework.core.photos import Photo
 from piecework.core.pictures import encode_picture
-from piecework.jigsaw.photos import Photo
+from piecework.core.stored import read_json, write_json
 from piecework.jigsaw.record import NEW_PUZZLE, PUZZLE_FORMAT, PuzzleRecord, StoredPicture
 
 RECORD = "puzzle.json"
@@ -20,6 +22,7 @@ LABELLED = "labelled"
 EXPLAINED = "explain"
 FOUND = "found"
 CACHE = "cache"
+PICTURES_OF_A_SOLVE = (f"{LABELLED}/[A-Z]*-*.jpg", f"{EXPLAINED}/[1-9]-*.jpg", ON_BOX)
 
 _REMEDY = "Choose a new or empty folder for the results."
 
@@ -69,13 +72,7 @@ def store_record(folder: Path, record: PuzzleRecord, pictures: Sequence[Photo]) 
     write_json(folder / RECORD, record)
     by_digest = {picture.digest: picture.origin for picture in pictures}
     for stored in filter(None, (*record.photos, record.box)):
-        copy, origin = folder / stored.file, by_digest.get(stored.sha256)
+        copy = folder / stored.file
+        origin = by_digest.get(stored.sha256)
         if origin is not None and not copy.exists():
             write_bytes(copy, origin.read_bytes() if isinstance(origin, Path) else encode_picture(origin, copy.suffix))
-
-
-def remove_stale_pictures(folder: Path, fresh: set[Path]) -> None:
-    """Remove the pictures that an earlier solve drew and this one did not."""
-    patterns = (f"{LABELLED}/[A-Z]*-*.jpg", f"{EXPLAINED}/[1-9]-*.jpg", ON_BOX)
-    for path in {path for pattern in patterns for path in folder.glob(pattern)} - fresh:
-        path.unlink()

@@ -1,6 +1,5 @@
 """Judge one photo before the user takes thirty more like it."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,6 +8,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from piecework.core.arrays import Floats, Pixels
+from piecework.core.files import StrPath
+from piecework.core.photos import PictureLike, one_photo
 from piecework.core.pictures import Picture, write_picture
 from piecework.core.plane import as_xy, outward_normals, project
 from piecework.drawing.colours import BLUE, RED
@@ -17,7 +18,6 @@ from piecework.jigsaw.draw.labels import Badge, draw_badges
 from piecework.jigsaw.draw.page import photo_for_marking
 from piecework.jigsaw.finding import find_pieces
 from piecework.jigsaw.outlines import sample
-from piecework.jigsaw.photos import PhotoLike, one_photo
 from piecework.jigsaw.sighting import Findings, Sighting, whereabouts
 
 AdviceKind = Literal["no pieces", "too small", "blurred", "poor contrast", "touching", "cut off", "unreadable"]
@@ -62,9 +62,10 @@ class Inspection:
     advice: tuple[Advice, ...]  # None for a good photo.
 
 
-def inspect(photo: PhotoLike, *, output: str | os.PathLike[str] | None = None) -> Inspection:
+def inspect(photo: PictureLike, *, output: StrPath | None = None) -> Inspection:
     """Count the pieces in a photo, and say what to do better. `output` is a picture file for the marked-up photo."""
     given = one_photo(photo, "array")
+    given.check_output(output)
     picture = given.load()
     return judge(given.source, picture, find_pieces(picture), None if output is None else Path(output))
 
@@ -119,7 +120,8 @@ def _fault(sighting: Sighting, touches: bool) -> AdviceKind | None:
 
 def _edge_width(picture: Picture, sighting: Sighting) -> float:
     """Return the step across the outline over its steepest slope, where the step is large. A shake blurs one way."""
-    outline, zoom = project(np.linalg.inv(picture.to_full_size), sighting.outline_px), picture.to_full_size[0, 0]
+    outline = project(np.linalg.inv(picture.to_full_size), sighting.outline_px)
+    zoom = picture.to_full_size[0, 0]
     across = outline[:, None] + outward_normals(outline)[:, None] * _PROFILE * sighting.side_px / zoom
     profiles: Floats = sample(picture.pixels, across).astype(np.float32)
     steps = np.linalg.norm(np.ptp(profiles, axis=1), axis=1)

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from piecework.core.errors import InputError
+from piecework.core.photos import Photo
 from piecework.jigsaw.cache import write_findings
 from piecework.jigsaw.folder import RECORD, SOLUTION, read_record, read_solution, store_record
 from piecework.jigsaw.inspection import Inspection, judge
-from piecework.jigsaw.photos import Photo, with_distinct_sources
-from piecework.jigsaw.record import NEW_PUZZLE, PuzzleRecord
+from piecework.jigsaw.record import NEW_PUZZLE, PuzzleRecord, with_distinct_sources
 from piecework.jigsaw.survey import findings_of
 
 

@@ -51,7 +51,8 @@ def match_sides(as_seen: Sides, progress: Progress, earlier: Lessons | None = No
     )
     matching = _learn(as_seen, lessons)
     for done in range(1, _MOST_ROUNDS):
-        known, joins = len(lessons.sure_joins), matching.lessons.sure_joins
+        known = len(lessons.sure_joins)
+        joins = matching.lessons.sure_joins
         if len(joins) <= known * _LEAST_GROWTH or 2 * known > _NEARLY_ALL * (as_seen.border_log_odds < 0).sum():
             break
         progress(_STAGE, done, _MOST_ROUNDS)
@@ -72,7 +73,9 @@ class _Candidates:
     """The shortlisted pairs and their clues, ready to be weighed in any way."""
 
     def __init__(self, sides: Sides) -> None:
-        self.sides, self._clues, self._pairs = sides, Clues(sides), shortlist(sides, _MATES_PER_SIDE)
+        self.sides = sides
+        self._clues = Clues(sides)
+        self._pairs = shortlist(sides, _MATES_PER_SIDE)
         self._pair_clues = self._clues.of(self._pairs)
 
     def weights_taught_by(self, joins: Ints) -> Floats:
@@ -96,7 +99,8 @@ class _Candidates:
 def _learn(as_seen: Sides, earlier: Lessons) -> Matching:
     """Score once, with the weights that the earlier sure joins teach."""
     candidates = _Candidates(earlier.calibration.applied_to(as_seen))
-    sides, weights = candidates.sides, candidates.weights_taught_by(earlier.sure_joins)
+    sides = candidates.sides
+    weights = candidates.weights_taught_by(earlier.sure_joins)
 
     # Hope that all the pieces are there. Luck may then make loose joins, but hardly a solid stretch of board.
     evidence = candidates.evidence(weights, 1)

@@ -82,7 +82,8 @@ def trace_blobs(planes: Floats, at_most: int | None = None) -> list[Blob]:
         left, top = np.maximum(boxes[label, :2] - _MARGIN_PX, 0)
         right, bottom = boxes[label, :2] + boxes[label, 2:4] + _MARGIN_PX
         window = np.s_[top:bottom, left:right]
-        own_face, origin_px = faces[window] == label, complex(left, top)
+        own_face = faces[window] == label
+        origin_px = complex(left, top)
         own_cores = np.where(own_face, cores[window], 0)
         trace_rooms = partial(_trace_rooms, face[window], origin_px, face.shape)
 
@@ -152,7 +153,8 @@ def trace(log_odds: Floats, origin_px: complex, frame_shape: tuple[int, ...]) ->
 
 def sample(plane: Floats, points_px: Points) -> Floats:
     """Return a picture's values between its pixels, at a 2-D array of points."""
-    x, y = points_px.real.astype(np.float32), points_px.imag.astype(np.float32)
+    x = points_px.real.astype(np.float32)
+    y = points_px.imag.astype(np.float32)
     return cv2.remap(plane, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 

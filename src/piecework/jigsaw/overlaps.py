@@ -27,7 +27,8 @@ def find_repeats(
     by_photos = defaultdict(list)
     for pair in lookalikes:
         by_photos[pair.first.photo, pair.second.photo].append(pair)
-    tracings, links = [Tracing.of(found) for found in findings], []
+    tracings = [Tracing.of(found) for found in findings]
+    links = []
     for (first, second), pairs in by_photos.items():
         attempts = (shared_sightings(seed, tracings[first], tracings[second]) for seed in pairs[:_SEEDS_TRIED])
         shared = next(filter(None, attempts), [])

@@ -57,7 +57,8 @@ def _halving_cut(outline: Points, side_px: float) -> Points:
 
 def _cuts(outline: Points, side_px: float) -> Points:
     """Return the ends of the short lines between two notches that halve an outline most evenly."""
-    ahead, behind = np.roll(outline, -_NOTCH_REACH_POINTS), np.roll(outline, _NOTCH_REACH_POINTS)
+    ahead = np.roll(outline, -_NOTCH_REACH_POINTS)
+    behind = np.roll(outline, _NOTCH_REACH_POINTS)
     inward_rad = -np.angle((ahead - outline) * np.conj(outline - behind))
     is_peak = (inward_rad >= np.roll(inward_rad, 1)) & (inward_rad > np.roll(inward_rad, -1))
     notches = np.flatnonzero(is_peak & (inward_rad > _NOTCH_TURN_RAD))

@@ -48,7 +48,9 @@ def undo_tilt(corners_px: Points, size_px: tuple[int, int]) -> Floats:
     corners = project(to_unit, corners_px)
 
     def misfits(unknowns: Floats) -> Floats:
-        tilt, log_size, oblongness = unknowns[:4], unknowns[4], unknowns[5]
+        tilt = unknowns[:4]
+        log_size = unknowns[4]
+        oblongness = unknowns[5]
         flat = project(tilt_homography(tilt), corners)
         across = flat[:, 1] - flat[:, 0] + flat[:, 2] - flat[:, 3]
         down = flat[:, 3] - flat[:, 0] + flat[:, 2] - flat[:, 1]

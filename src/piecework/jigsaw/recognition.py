@@ -85,7 +85,8 @@ def _candidates(sides: Sides, known_count: int) -> tuple[Ints, Ints]:
     rough = rough_differences(sides.of(everyone[4 * known_count :]).backwards(), sides.of(everyone[: 4 * known_count]))
     rough = rough.reshape(len(rough), -1)
     best = np.argpartition(rough, min(_TRIED, rough.shape[1]) - 1, axis=1)[:, :_TRIED]
-    pieces, (turns, known) = np.repeat(np.arange(len(best)), best.shape[1]), np.divmod(best.ravel(), known_count)
+    pieces = np.repeat(np.arange(len(best)), best.shape[1])
+    turns, known = np.divmod(best.ravel(), known_count)
     known_sides = 4 * known[:, None] + np.arange(4)
     new_sides = 4 * (known_count + pieces[:, None]) + (np.arange(4) + turns[:, None]) % 4
     return np.column_stack([pieces, known, turns]), np.stack([known_sides, new_sides], axis=-1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from piecework.jigsaw.photos import Photo, letters
+from piecework.core.photos import Photo
 
 PUZZLE_FORMAT = 1
 
@@ -80,6 +80,22 @@ class PuzzleRecord:
 
 
 NEW_PUZZLE = PuzzleRecord(format=PUZZLE_FORMAT, photos=())
+
+
+def with_distinct_sources(old: Sequence[Photo], new: Sequence[Photo]) -> list[Photo]:
+    """Return the old photos, and the new ones that differ. A name that a camera has used again is lengthened."""
+    photos = list(old)
+    for photo in new:
+        if photo.digest is None or all(photo.digest != each.digest for each in old):
+            taken = any(photo.source == each.source for each in photos)
+            photos.append(replace(photo, source=f"{(photo.digest or 'new')[:8]}/{photo.source}") if taken else photo)
+    return photos
+
+
+def letters(index: int) -> str:
+    """Return A for 0, Z for 25, AA for 26, and so on."""
+    leading, last = divmod(index, 26)
+    return (letters(leading - 1) if leading else "") + chr(ord("A") + last)
 
 
 def file_stem(letter: str, photo: Photo) -> str:

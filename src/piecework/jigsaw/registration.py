@@ -48,7 +48,8 @@ class Tracing:
 
 def shared_sightings(seed: Lookalike, first: Tracing, second: Tracing) -> list[tuple[int, int]]:
     """Return the numbers of the sightings that lie on each other, if the seed's company is the same in both photos."""
-    points_px, numbers = first.points_px[::_POINT_STEP], first.numbers[::_POINT_STEP]
+    points_px = first.points_px[::_POINT_STEP]
+    numbers = first.numbers[::_POINT_STEP]
     in_company = numbers != seed.first.number
     distances = np.abs(points_px - seed.first.sighting.centre_px) / first.side_px
     across = _seed_homography(seed)
@@ -61,7 +62,8 @@ def shared_sightings(seed: Lookalike, first: Tracing, second: Tracing) -> list[t
         landed_px = project(across, points_px)
         tried = np.flatnonzero((distances < reach) & second.covers(landed_px))
         gaps_px, nearest = map(np.asarray, second.tree.query(as_xy(landed_px[tried])))
-        pulled, company = gaps_px < _PULL_DISTANCE * second.side_px, in_company[tried]
+        pulled = gaps_px < _PULL_DISTANCE * second.side_px
+        company = in_company[tried]
         if pulled[company].sum() < _PROMISING * company.sum() or pulled.sum() < 4:
             return []
         if company.any():

@@ -6,9 +6,12 @@ from pathlib import Path
 
 from piecework.assembly.solution import Solution
 from piecework.core.arrays import Pixels
-from piecework.core.files import write_bytes, write_json
+from piecework.core.files import write_bytes
+from piecework.core.outputs import remove_stale
+from piecework.core.photos import Photo
 from piecework.core.pictures import encode_picture
 from piecework.core.progress import Progress, map_in_threads
+from piecework.core.stored import write_json
 from piecework.jigsaw import folder as names
 from piecework.jigsaw.arranging import Arrangement
 from piecework.jigsaw.draw import stages
@@ -16,10 +19,9 @@ from piecework.jigsaw.draw.assembled import Cutout, cut_out, paste_cutouts
 from piecework.jigsaw.draw.labels import label_photo, name_lone_pieces
 from piecework.jigsaw.draw.page import Page, photo_for_marking
 from piecework.jigsaw.draw.poses import pose_pieces
-from piecework.jigsaw.folder import remove_stale_pictures, store_record
+from piecework.jigsaw.folder import store_record
 from piecework.jigsaw.guide.contents import GuidePhoto, guide_contents, guide_photo
 from piecework.jigsaw.guide.page import guide_page
-from piecework.jigsaw.photos import Photo
 from piecework.jigsaw.record import PuzzleRecord, file_stem
 from piecework.jigsaw.survey import Survey
 from piecework.jigsaw.verdict import Fate
@@ -44,7 +46,7 @@ def write_results(folder: Path, work: Work, explain: bool, progress: Progress) -
     for name, content in files.items():
         write_bytes(folder / name, content)
     write_json(folder / names.SOLUTION, work.solution)
-    remove_stale_pictures(folder, {folder / name for name in files})
+    remove_stale(folder, names.PICTURES_OF_A_SOLVE, {folder / name for name in files})
 
 
 class _Drawing:
@@ -76,7 +78,8 @@ class _Drawing:
         view = 0 if work.arrangement.assembly.is_settled else -1
         outlines = [cutout.outline_px for cutout in cutouts[view]]
         photos = [photo for _, photo in by_photo]
-        key, side_px = work.record.photos[0].sha256[:16], self._poses[view].side_px
+        key = work.record.photos[0].sha256[:16]
+        side_px = self._poses[view].side_px
         contents = guide_contents(key, work.solution, work.fates, photos, pictures[view], outlines, side_px)
         return self._files | {names.GUIDE: guide_page(contents).encode()}
 
@@ -85,9 +88,12 @@ class _Drawing:
 
     def _draw_photo(self, index: int) -> tuple[list[list[Cutout]], GuidePhoto]:
         work, arrangement = self._work, self._work.arrangement
-        photo, found = work.survey.photos[index], work.survey.findings[index]
-        picture, letter = photo.load(), work.record.entry(photo).letter
-        page, stem = photo_for_marking(picture, found), file_stem(letter, photo)
+        photo = work.survey.photos[index]
+        found = work.survey.findings[index]
+        picture = photo.load()
+        letter = work.record.entry(photo).letter
+        page = photo_for_marking(picture, found)
+        stem = file_stem(letter, photo)
         fates = [fate for fate in work.fates if fate.photo == index]
         self._keep(f"{names.LABELLED}/{stem}.jpg", label_photo(page, fates, len(arrangement.assembly.boards) > 1))
         own = [number for number, piece in enumerate(arrangement.pieces) if piece.photo == index]
@@ -98,13 +104,15 @@ class _Drawing:
         return cutouts, guide_photo(letter, photo.source, page, len(work.survey.photos))
 
     def _explain_photo(self, page: Page, index: int, own: list[int], stem: str) -> None:
-        pieces, sides = self._work.arrangement.pieces, self._work.arrangement.matching.sides
+        pieces = self._work.arrangement.pieces
+        sides = self._work.arrangement.matching.sides
         outlines = stages.draw_outlines(page, self._work.survey.findings[index])
         self._keep(f"{names.EXPLAINED}/1-outlines-{stem}.jpg", outlines)
         self._keep(f"{names.EXPLAINED}/2-sides-{stem}.jpg", stages.draw_sides(page, pieces, own, sides))
 
     def _explain_assembly(self, assembled: Pixels) -> None:
-        evidence, assembly = self._work.arrangement.matching.evidence, self._work.arrangement.assembly
+        evidence = self._work.arrangement.matching.evidence
+        assembly = self._work.arrangement.assembly
         self._keep(f"{names.EXPLAINED}/3-scores.jpg", stages.draw_scores(evidence, assembly))
         self._keep(f"{names.EXPLAINED}/4-joins.jpg", stages.draw_joins(assembled, self._poses[0], evidence, assembly))
         self._keep(f"{names.EXPLAINED}/5-confidence.jpg", stages.draw_confidence(assembled, self._poses[0], assembly))

@@ -52,7 +52,8 @@ class Clues:
 
         # What leaves each end of a side at a right angle: the piece's previous side, and its next.
         indices = np.arange(len(sides)).reshape(-1, 4)
-        before, after = np.roll(indices, 1, axis=1).ravel(), np.roll(indices, -1, axis=1).ravel()
+        before = np.roll(indices, 1, axis=1).ravel()
+        after = np.roll(indices, -1, axis=1).ravel()
         self._flanks_flat = sides.border_log_odds[np.column_stack([before, after])] > 0
         backwards = sides.curves[before, -1 - _ARM_POINTS] - sides.curves[before, -2]
         onwards = sides.curves[after, _ARM_POINTS] - sides.curves[after, 1]
@@ -72,7 +73,8 @@ class Clues:
                 self._blur[first] + self._blur[second],
             ]
         )
-        first_flat, second_flat = self._flanks_flat[first], self._flanks_flat[second, ::-1]
+        first_flat = self._flanks_flat[first]
+        second_flat = self._flanks_flat[second, ::-1]
         return np.column_stack(
             [
                 np.log((values + _FLOORS) / (_TYPICAL + _FLOORS)),

@@ -123,7 +123,8 @@ def _merits(drafts: Sequence[Piece], owners: Ints, matching: Matching) -> Floats
             for kind in (1, -1)
         ]
     )
-    owner, taken_by = owner_sides[pairs[:, 0] - count] // 4, mates_of(matching.lessons.sure_joins, count)[pairs[:, 1]]
+    owner = owner_sides[pairs[:, 0] - count] // 4
+    taken_by = mates_of(matching.lessons.sure_joins, count)[pairs[:, 1]]
     pairs = pairs[(pairs[:, 1] // 4 != owner) & ((taken_by == NO_SIDE) | (taken_by // 4 == owner))]
 
     # A flat side is worth a chance fit: less than a true tab, which a poor outline may have lost.

@@ -19,7 +19,8 @@ _SCALE_FORGIVENESS = 0.7  # The share of a misfit in size alone that is overlook
 def shortlist(sides: Sides, mates_per_side: int) -> Ints:
     """Return pairs of a tab and a socket of different pieces, each pair once."""
     kinds = sides.kinds
-    tabs, sockets = np.flatnonzero(kinds > 0), np.flatnonzero(kinds < 0)
+    tabs = np.flatnonzero(kinds > 0)
+    sockets = np.flatnonzero(kinds < 0)
     from_tabs = best_mates(sides, tabs, sockets, mates_per_side)
     from_sockets = best_mates(sides, sockets, tabs, mates_per_side)
     pairs = np.sort(np.concatenate([from_tabs, from_sockets]), axis=1)
@@ -32,10 +33,8 @@ def best_mates(sides: Sides, seekers: Ints, offered: Ints, count: int) -> Ints:
     if not len(seekers) or not len(offered):
         return np.empty((0, 2), int)
     count = min(count, len(offered))
-    offered_shapes, offered_colours = (
-        coarse_shapes(sides.curves[offered, ::-1]),
-        coarse_colours(sides.lab[offered, ::-1]),
-    )
+    offered_shapes = coarse_shapes(sides.curves[offered, ::-1])
+    offered_colours = coarse_colours(sides.lab[offered, ::-1])
     pairs = []
     for start in range(0, len(seekers), _BLOCK_SIDES):
         block = seekers[start : start + _BLOCK_SIDES]
@@ -59,7 +58,8 @@ def coarse_colours(lab: Floats) -> Floats:
 
 def shape_costs(first: Points, second: Points) -> Floats:
     """Return the mean squared distance of all pairs under their best rigid fit: one complex matrix product."""
-    first_sizes, second_sizes = np.linalg.norm(first, axis=1)[:, None], np.linalg.norm(second, axis=1)
+    first_sizes = np.linalg.norm(first, axis=1)[:, None]
+    second_sizes = np.linalg.norm(second, axis=1)
     of_form = 2 * (first_sizes * second_sizes - np.abs(first @ second.conj().T))
     return np.asarray(np.maximum(of_form, 0) + (1 - _SCALE_FORGIVENESS) * (first_sizes - second_sizes) ** 2)
 

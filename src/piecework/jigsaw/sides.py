@@ -57,7 +57,8 @@ class Sides:
     def variety(self) -> Floats:
         """How far the lightness, and the chroma, stray along each side from their means."""
         deviations = self.lab - self.lab.mean(axis=1, keepdims=True)
-        lightness, chroma = np.abs(deviations[..., 0]), np.linalg.norm(deviations[..., 1:], axis=-1)
+        lightness = np.abs(deviations[..., 0])
+        chroma = np.linalg.norm(deviations[..., 1:], axis=-1)
         return np.column_stack([lightness.mean(axis=1), chroma.mean(axis=1)])
 
     @property

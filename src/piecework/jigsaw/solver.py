@@ -1,6 +1,5 @@
 """From photos to the place of every piece."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,24 +8,25 @@ from piecework.assembly.assemble import Search
 from piecework.assembly.solution import Solution
 from piecework.core.choices import DEFAULT_TIME_LIMIT_S, Strategy
 from piecework.core.errors import InputError
-from piecework.core.files import check_writable
+from piecework.core.files import StrPath
+from piecework.core.outputs import check_writable
+from piecework.core.photos import Photo, PictureLike, list_photos, one_photo
 from piecework.core.progress import Progress, silent
 from piecework.jigsaw.arranging import arrange
 from piecework.jigsaw.cache import read_study, write_findings, write_study
 from piecework.jigsaw.corrections import Pair, corrected, forgotten
 from piecework.jigsaw.folder import open_folder, read_record, read_solution, stored_photo
-from piecework.jigsaw.photos import Photo, PhotoLike, list_photos, one_photo, with_distinct_sources
-from piecework.jigsaw.record import NEW_PUZZLE, PuzzleRecord
+from piecework.jigsaw.record import NEW_PUZZLE, PuzzleRecord, with_distinct_sources
 from piecework.jigsaw.results import Work, write_results
 from piecework.jigsaw.survey import survey_photos
 from piecework.jigsaw.verdict import decide_fates, summarise
 
 
 def solve(
-    photos: PhotoLike | Iterable[PhotoLike],
+    photos: PictureLike | Iterable[PictureLike],
     *,
-    output: str | os.PathLike[str] | None = None,
-    box: PhotoLike | None = None,
+    output: StrPath | None = None,
+    box: PictureLike | None = None,
     grid: tuple[int, int] | None = None,
     strategy: Strategy = "merge",
     time_limit_s: float = DEFAULT_TIME_LIMIT_S,
@@ -52,20 +52,21 @@ def solve(
         OutputError: `output` cannot be written, or holds something other than this puzzle.
     """
     search = Search(strategy=strategy, grid=grid, seed=seed, time_limit_s=time_limit_s)
-    given, folder = list_photos(photos), None if output is None else Path(output)
+    given = list_photos(photos)
+    folder = None if output is None else Path(output)
     record = NEW_PUZZLE if folder is None else open_folder(folder, given)
     return _solve(replace(record, grid=grid), given, box, folder, search, explain, progress)
 
 
 def solve_again(
-    folder: str | os.PathLike[str],
-    photos: PhotoLike | Iterable[PhotoLike] = (),
+    folder: StrPath,
+    photos: PictureLike | Iterable[PictureLike] = (),
     *,
     fits: Iterable[Pair] = (),
     not_fits: Iterable[Pair] = (),
     forget: Iterable[Pair] = (),
     drop: Iterable[str] = (),
-    box: PhotoLike | None = None,
+    box: PictureLike | None = None,
     grid: tuple[int, int] | None = None,
     strategy: Strategy = "merge",
     time_limit_s: float = DEFAULT_TIME_LIMIT_S,
@@ -103,7 +104,7 @@ def solve_again(
 def _solve(
     record: PuzzleRecord,
     photos: Sequence[Photo],
-    new_box: PhotoLike | None,
+    new_box: PictureLike | None,
     folder: Path | None,
     search: Search,
     explain: bool,

@@ -7,10 +7,10 @@ from pathlib import Path
 from piecework.assembly.solution import Problem
 from piecework.core.errors import InputError, PictureError
 from piecework.core.limits import MAX_JIGSAW_PIECES
+from piecework.core.photos import Photo
 from piecework.core.progress import Progress, map_in_threads
 from piecework.jigsaw.cache import read_findings
 from piecework.jigsaw.finding import find_pieces
-from piecework.jigsaw.photos import Photo
 from piecework.jigsaw.sighting import Findings
 
 _ADVICE = "Lay the pieces apart on a plain ground that is unlike them in colour, and shoot from above."

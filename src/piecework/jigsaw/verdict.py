@@ -40,7 +40,9 @@ class Fate:
 
 
 def decide_fates(survey: Survey, record: PuzzleRecord, arrangement: Arrangement) -> list[Fate]:
-    pieces, repeats, assembly = arrangement.pieces, arrangement.study.repeats, arrangement.assembly
+    pieces = arrangement.pieces
+    repeats = arrangement.study.repeats
+    assembly = arrangement.assembly
     entries = [record.entry(photo) for photo in survey.photos]
     elders = namesakes(survey.findings, [entry.batch for entry in entries], repeats)
     indices = {piece.key: index for index, piece in enumerate(pieces)}
@@ -64,7 +66,9 @@ def decide_fates(survey: Survey, record: PuzzleRecord, arrangement: Arrangement)
         return replace(placed, runners_up=tuple(name_of(pieces[rival].key) for rival in rivals))
 
     def decide(key: Key) -> Fate | None:
-        found, source, index = survey.findings[key[0]], survey.photos[key[0]].source, indices.get(key)
+        found = survey.findings[key[0]]
+        source = survey.photos[key[0]].source
+        index = indices.get(key)
         sighting = found.sightings[key[1]] if index is None else pieces[index].sighting
         fate = Fate(photo=key[0], name=name_of(key), sighting=sighting, piece=index)
         if key in repeats:

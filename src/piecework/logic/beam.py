@@ -25,7 +25,9 @@ _ONE = np.uint64(1)
 
 def near_solutions(puzzle: EdgePuzzle, seed: int, is_over: Callable[[], bool]) -> Iterator[Solution]:
     """Yield full boards from ever wider beams, until time is over or a beam has had room for every board."""
-    beam, width, seeds = _Beam(puzzle), _FIRST_WIDTH, np.random.SeedSequence(seed)
+    beam = _Beam(puzzle)
+    width = _FIRST_WIDTH
+    seeds = np.random.SeedSequence(seed)
     yield beam.run(width, lambda: False, seeds.spawn(1)[0])[0]
     while not is_over():
         results = map_in_threads(partial(beam.run, width, is_over), seeds.spawn(_BEAMS_AT_ONCE))
@@ -39,7 +41,8 @@ class _Beam:
     """A pose is four times a tile's number, plus its turn. Sets of poses are words of bits."""
 
     def __init__(self, puzzle: EdgePuzzle) -> None:
-        self._puzzle, colours = puzzle, {colour: number for number, colour in enumerate(puzzle.colours, start=1)}
+        self._puzzle = puzzle
+        colours = {colour: number for number, colour in enumerate(puzzle.colours, start=1)}
         self._sides = np.array(
             [[colours[each] for each in turned(tile, turn)] for tile in puzzle.tiles for turn in range(4)], np.int32
         )
@@ -57,9 +60,12 @@ class _Beam:
     def run(self, width: int, is_over: Callable[[], bool], seed: np.random.SeedSequence) -> tuple[Solution, bool]:
         """Return the best board, or none if time ran out; and whether any board had to be dropped."""
         puzzle, rng = self._puzzle, np.random.default_rng(seed)
-        live, costs = packed_words(np.ones((1, len(self._sides)), bool)), np.zeros(1, np.int32)
+        live = packed_words(np.ones((1, len(self._sides)), bool))
+        costs = np.zeros(1, np.int32)
         # What each board shows to the south of each column, and then to the east.
-        fronts, history, was_full = np.zeros((1, puzzle.cols + 1), np.int32), [], False
+        fronts = np.zeros((1, puzzle.cols + 1), np.int32)
+        history = []
+        was_full = False
         for row, col in puzzle.cells:
             if is_over():
                 return (), True
@@ -69,7 +75,8 @@ class _Beam:
                 if len(parents):
                     break
             live, fronts = _laid(live, fronts, parents, poses, self._sides, col)
-            costs, was_full = new_costs, was_full or len(parents) >= width - 1
+            costs = new_costs
+            was_full = was_full or len(parents) >= width - 1
             history.append((parents, poses))
         board, placements = int(costs.argmin()), []
         for cell, (parents, poses) in zip(reversed(puzzle.cells), reversed(history), strict=True):
@@ -96,7 +103,9 @@ def _children(
     live: Ints, fronts: Ints, costs: Ints, suits: tuple[Ints, Ints, Ints], col: int, width: int, phase: float
 ) -> tuple[Ints, Ints, Ints]:
     """Return the parents, poses and costs of the cheapest ways on. Of those that tie for last, take a sample."""
-    parents, poses, new_costs = np.empty(width, np.int32), np.empty(width, np.int16), np.empty(width, np.int32)
+    parents = np.empty(width, np.int32)
+    poses = np.empty(width, np.int16)
+    new_costs = np.empty(width, np.int32)
     count = 0
     for level in range(costs.min(), costs.max() + 3):
         boards: Ints = np.flatnonzero((level - 2 <= costs) & (costs <= level))
@@ -113,7 +122,9 @@ def _children(
                 while int(wanted) < end and count < width:
                     while passed < int(wanted):
                         bits, passed = bits & (bits - _ONE), passed + 1
-                    parents[count], poses[count], new_costs[count] = board, 64 * word + lowest_bit(bits), level
+                    parents[count] = board
+                    poses[count] = 64 * word + lowest_bit(bits)
+                    new_costs[count] = level
                     count, wanted = count + 1, wanted + step
                 passed = end
         if step > 1 or count == width:
@@ -125,17 +136,16 @@ def _children(
 def _offers(
     live: Ints, fronts: Ints, suits: tuple[Ints, Ints, Ints], col: int, board: int, word: int, misses: int
 ) -> np.uint64:
-    west, north = suits[0][fronts[board, -1] if col else _ANY, word], suits[1][fronts[board, col], word]
+    west = suits[0][fronts[board, -1] if col else _ANY, word]
+    north = suits[1][fronts[board, col], word]
     poses = west & north if misses == 0 else west ^ north if misses == 1 else suits[2][word] & ~(west | north)
     return np.uint64(poses & live[board, word])
 
 
 @kernel
 def _laid(live: Ints, fronts: Ints, parents: Ints, poses: Ints, sides: Ints, col: int) -> tuple[Ints, Ints]:
-    new_live, new_fronts = (
-        np.empty((len(parents), live.shape[1]), np.uint64),
-        np.empty((len(parents), fronts.shape[1]), np.int32),
-    )
+    new_live = np.empty((len(parents), live.shape[1]), np.uint64)
+    new_fronts = np.empty((len(parents), fronts.shape[1]), np.int32)
     for board, parent in enumerate(parents):
         for word in range(live.shape[1]):
             new_live[board, word] = live[parent, word]
@@ -143,5 +153,6 @@ def _laid(live: Ints, fronts: Ints, parents: Ints, poses: Ints, sides: Ints, col
             new_fronts[board, place] = fronts[parent, place]
         pose = np.int64(poses[board])
         new_live[board, pose >> 6] &= ~(np.uint64(0b1111) << np.uint64(pose & 60))
-        new_fronts[board, col], new_fronts[board, -1] = sides[pose, 2], sides[pose, 1]
+        new_fronts[board, col] = sides[pose, 2]
+        new_fronts[board, -1] = sides[pose, 1]
     return new_live, new_fronts

@@ -56,7 +56,8 @@ def _offers(kind: LogicKind, grid: Cell, rng: np.random.Generator) -> Iterator[E
 
 
 def _is_proved_unique(puzzle: EdgePuzzle | Packing) -> bool:
-    tree, symmetries = tree_of(puzzle, one_way_round=True), puzzle.symmetries()
+    tree = tree_of(puzzle, one_way_round=True)
+    symmetries = puzzle.symmetries()
     result = tree.search(Unit(), _PROOF_EFFORT_US, keep=len(symmetries) + 1)
     found = [tree.solution(moves) for moves in result.solutions]
     twins = {puzzle.look(found[0], move) for move in symmetries} if found else set()

@@ -1,7 +1,6 @@
 """Draw a puzzle in millimetres: solved, or as loose pieces to print or cut."""
 
 import colorsys
-import os
 from collections.abc import Sequence
 from math import ceil, sqrt
 from pathlib import Path
@@ -11,6 +10,7 @@ import shapely
 
 from piecework.core.arrays import Points
 from piecework.core.errors import InputError
+from piecework.core.files import StrPath
 from piecework.core.plane import end_to_end, from_xy
 from piecework.drawing.colours import BACKDROP, INK, PASTELS, RED, WHITE, Colour, welsh_powell
 from piecework.drawing.sheet import Layer, Shape, Sheet, Text, polyline, rectangle, side_by_side
@@ -30,14 +30,15 @@ _CORNERS = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j, -1 - 1j]) * _TILE_MM / 2
 _LABEL_LETTERS = 9
 
 
-def draw(puzzle: Puzzle, file: str | os.PathLike[str], solution: Solution | None = None) -> None:
+def draw(puzzle: Puzzle, file: StrPath, solution: Solution | None = None) -> None:
     """Write a solution, or else the loose pieces, as SVG, PNG, PDF or DXF. The outlines are on a layer named "cut"."""
     write_sheet(Path(file), sheet_of(puzzle, solution))
 
 
 def draw_both(source: Puzzle, conversion: Conversion, file: Path, solution: Solution | None) -> None:
     """Draw a puzzle beside its image, with a solution carried across if there is one."""
-    left, right = sheet_of(source, solution), sheet_of(conversion.image, solution and conversion.encode(solution))
+    left = sheet_of(source, solution)
+    right = sheet_of(conversion.image, solution and conversion.encode(solution))
     write_sheet(file, side_by_side(left, right, (source.kind, conversion.image.kind)))
 
 
@@ -80,11 +81,9 @@ def _paint(number: int) -> Colour:
 def _sheet(
     size_mm: complex, faces: Sequence[Shape | Text], outlines: Sequence[Points], marks: Sequence[Shape] = ()
 ) -> Sheet:
-    layers = [
-        Layer("faces", faces),
-        Layer("cut", [Shape(outlines, INK, _LINE_MM)]),
-        *[Layer("faults", marks)] * bool(marks),
-    ]
+    layers = [Layer("faces", faces), Layer("cut", [Shape(outlines, INK, _LINE_MM)])]
+    if marks:
+        layers.append(Layer("faults", marks))
     return Sheet(size_mm + 2 * _MARGIN_MM * (1 + 1j), [layer.moved(_MARGIN_MM * (1 + 1j)) for layer in layers])
 
 
@@ -92,7 +91,8 @@ def _tiles_sheet(puzzle: EdgePuzzle, solution: Solution | None) -> Sheet:
     loose = {divmod(number, puzzle.cols): tile for number, tile in enumerate(puzzle.tiles)}
     picture = loose if solution is None else puzzle.picture(solution)
     pitch_mm = _TILE_MM * (1 if solution is not None else 1.65 if puzzle.kind == "jigsaw" else 1.12)
-    paints, numbers = tile_colours(puzzle), _colour_numbers(puzzle)
+    paints = tile_colours(puzzle)
+    numbers = _colour_numbers(puzzle)
     faces, outlines = list[Shape | Text](), []
 
     def middle(cell: Cell) -> complex:
@@ -105,10 +105,8 @@ def _tiles_sheet(puzzle: EdgePuzzle, solution: Solution | None) -> Sheet:
         else:
             outlines.append(middle(cell) + _CORNERS)
             faces += [item.moved(middle(cell)) for item in _tile_face(sides, paints, puzzle.border)]
-    misfits = puzzle.misfits(solution or ())
-    marks = [Shape([middle(cell) + _CORNERS[way : way + 2] for cell, way in misfits], RED, 8 * _LINE_MM)] * bool(
-        misfits
-    )
+    misfits = [middle(cell) + _CORNERS[way : way + 2] for cell, way in puzzle.misfits(solution or ())]
+    marks = [Shape(misfits, RED, 8 * _LINE_MM)] if misfits else []
     rows, cols = size_of([*picture, *puzzle.cells[-1:]])
     return _sheet(pitch_mm * complex(cols, rows), faces, outlines, marks)
 
@@ -144,7 +142,8 @@ def _packing_sheet(puzzle: Packing, solution: Solution | None) -> Sheet:
         regions = _laid_out(puzzle)
         paints: list[Colour] = [PASTELS[number % len(PASTELS)] for number in range(len(regions))]
     else:
-        regions, paints = [each.cells for each in solution], piece_colours(solution)
+        regions = [each.cells for each in solution]
+        paints = piece_colours(solution)
     shapes = [_rings(cells) for cells in (puzzle.board, *regions)]
     faces = [Shape(rings, None, fill=paint) for rings, paint in zip(shapes, [BACKDROP, *paints], strict=True)]
     rows, cols = size_of([*puzzle.board, *(cell for cells in regions for cell in cells)])
@@ -154,7 +153,8 @@ def _packing_sheet(puzzle: Packing, solution: Solution | None) -> Sheet:
 def _laid_out(puzzle: Packing) -> list[Cells]:
     """Return the pieces in rows under the board, a cell apart."""
     shapes = [piece.cells for piece in puzzle.pieces for _ in range(piece.copies)]
-    (bottom, board_cols), sizes = size_of(puzzle.board), [size_of(cells) for cells in shapes]
+    bottom, board_cols = size_of(puzzle.board)
+    sizes = [size_of(cells) for cells in shapes]
     width = max(board_cols, ceil(1.4 * sqrt(sum((rows + 1) * (cols + 1) for rows, cols in sizes))))
     top, left, regions = bottom + 1, 0, []
     for cells, (rows, cols) in zip(shapes, sizes, strict=True):
@@ -177,10 +177,8 @@ def _numbers_sheet(puzzle: Partition, solution: Solution | None) -> Sheet:
     faces, outlines = list[Shape | Text](), []
     for row, numbers in enumerate(rows):
         for col, number in enumerate(numbers):
-            corner_mm, size_mm = (
-                complex(unit_mm * sum(numbers[:col]), _CELL_MM * row),
-                complex(unit_mm * number, _CELL_MM),
-            )
+            corner_mm = complex(unit_mm * sum(numbers[:col]), _CELL_MM * row)
+            size_mm = complex(unit_mm * number, _CELL_MM)
             outlines.append(rectangle(corner_mm, size_mm))
             faces += [
                 Shape(outlines[-1:], None, fill=PASTELS[(3 * row + col) % len(PASTELS)]),

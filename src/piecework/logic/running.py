@@ -1,18 +1,19 @@
 """Run the searches of one job under a time limit, with progress and a checkpoint."""
 
 import hashlib
-import os
-import time
 from collections.abc import Generator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from piecework.core.arrays import Ints
+from piecework.core.clock import Deadline
 from piecework.core.errors import InputError, OutOfTimeError
-from piecework.core.files import check_writable, read_json, write_json
+from piecework.core.files import StrPath
 from piecework.core.options import check_time_limit
+from piecework.core.outputs import check_output
 from piecework.core.progress import Progress, silent
+from piecework.core.stored import read_json, to_json_line, write_json
 from piecework.cover.rounds import SearchState, rounds, threads
 from piecework.cover.units import Tree
 from piecework.logic.cluster import cluster
@@ -32,7 +33,7 @@ class Search:
     """How to run a search."""
 
     time_limit_s: float | None = None
-    checkpoint: str | os.PathLike[str] | None = None  # A file to resume from if it exists, and to keep up to date.
+    checkpoint: StrPath | None = None  # A file to resume from if it exists, and to keep up to date.
     scheduler: str | None = None  # The address of a Dask scheduler. By default the work runs on this machine.
     threads: int | None = None  # By default, one for each core.
     progress: Progress = silent  # Given the nodes seen, and an estimate of those in the whole tree.
@@ -47,26 +48,32 @@ class Search:
 class _Checkpoint:
     format: int = CHECKPOINT_FORMAT
     job: str
-    states: dict[str, SearchState] = field(default_factory=dict)
+    states: dict[str, SearchState]
+    sha256: str  # Of the states. Any slip in them would give a wrong count, with no other sign.
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 class Job:
     """The searches that answer one question about one puzzle, each under a name."""
 
     def __init__(self, puzzle: Puzzle, question: str, search: Search) -> None:
-        self._search, self._saved_s = search, time.monotonic()
-        self._deadline_s = self._saved_s + (search.time_limit_s or float("inf"))
-        self._path, self.states = (
-            None if search.checkpoint is None else Path(search.checkpoint),
-            dict[str, SearchState](),
-        )
+        self._search = search
+        self.deadline = Deadline(search.time_limit_s)
+        self._next_save = Deadline(_SAVE_EVERY_S)
+        self._path = None if search.checkpoint is None else Path(search.checkpoint)
+        self.states: dict[str, SearchState] = {}
         if self._path:
-            check_writable(self._path.parent)
-            self._name = f"{question} {hashlib.sha256(repr(puzzle).encode()).hexdigest()}"
+            check_output(self._path)
+            self._name = f"{question} {_digest(repr(puzzle))}"
             if self._path.exists():
                 stored = read_json(self._path, _Checkpoint, CHECKPOINT_FORMAT, _REMEDY)
                 if stored.job != self._name:
                     raise InputError(f"{self._path}: is the checkpoint of another puzzle or question. {_REMEDY}")
+                if stored.sha256 != _digest(to_json_line(stored.states)):
+                    raise InputError(f"{self._path}: is damaged. {_REMEDY}")
                 self.states = stored.states
 
     @property
@@ -76,9 +83,6 @@ class Job:
     @property
     def estimated_nodes(self) -> float:
         return sum(state.estimated_nodes for state in self.states.values())
-
-    def is_over(self) -> bool:
-        return time.monotonic() > self._deadline_s
 
     def run(self, name: str, tree: Tree, keep: int) -> Generator[list[Ints], None, None]:
         """Yield the solutions of each round, until the tree or the time runs out.
@@ -94,17 +98,18 @@ class Job:
                     search.progress(STAGE, state.nodes, int(state.estimated_nodes))
                     yield solutions
                     self.states[name] = state
-                    if time.monotonic() > self._saved_s + _SAVE_EVERY_S:
+                    if self._next_save.is_over():
                         self._save()
                     self._check_time()
         finally:
             self._save()
 
     def _check_time(self) -> None:
-        if self.is_over():
+        if self.deadline.is_over():
             raise OutOfTimeError
 
     def _save(self) -> None:
-        self._saved_s = time.monotonic()
+        self._next_save = Deadline(_SAVE_EVERY_S)
         if self._path:
-            write_json(self._path, _Checkpoint(job=self._name, states=self.states))
+            digest = _digest(to_json_line(self.states))
+            write_json(self._path, _Checkpoint(job=self._name, states=self.states, sha256=digest))

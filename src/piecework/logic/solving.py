@@ -1,6 +1,5 @@
 """The questions that can be asked of a puzzle."""
 
-import time
 from collections.abc import Hashable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from piecework.core.choices import DEFAULT_TIME_LIMIT_S
+from piecework.core.clock import Deadline
 from piecework.core.errors import InputError, OutOfTimeError
 from piecework.core.options import check_seed
 from piecework.logic.beam import near_solutions
@@ -59,7 +59,8 @@ def solutions(puzzle: Puzzle, search: Search | None = None) -> Iterator[Solution
     """Yield every solution. Raise OutOfTimeError if the time limit comes first."""
     if puzzle.obstacle():
         return
-    job, tree = Job(puzzle, "solutions", search or Search()), tree_of(puzzle, one_way_round=False)
+    job = Job(puzzle, "solutions", search or Search())
+    tree = tree_of(puzzle, one_way_round=False)
     with closing(job.run(_ALL, tree, _KEPT_PER_SLICE)) as found:
         yield from (checked(puzzle, tree.solution(moves)) for some in found for moves in some)
     if job.states[_ALL].units:
@@ -70,13 +71,14 @@ def count(puzzle: Puzzle, search: Search | None = None) -> Count:
     """Count the solutions. By Burnside's lemma, the distinct ones are the mean of those that each symmetry keeps."""
     if reason := puzzle.obstacle():
         return Count(solutions=0, distinct=0, complete=True, reason=reason, rules=tuple(puzzle.rules()))
-    job, symmetries = Job(puzzle, "count", search or Search()), puzzle.symmetries()
+    job = Job(puzzle, "count", search or Search())
+    symmetries = puzzle.symmetries()
     for move in symmetries:
         if move == Move():
             _finish(job.run(_ALL, tree_of(puzzle, one_way_round=True), keep=0))
         elif job.states[_ALL].count and (tree := symmetric_tree(puzzle, move)):
             _finish(job.run(f"turn {move.turn}{' flip' * move.flip}", tree, keep=0))
-        if job.is_over() and job.states[_ALL].units:
+        if job.deadline.is_over() and job.states[_ALL].units:
             break
     complete = not any(state.units for state in job.states.values())
     return Count(
@@ -96,7 +98,8 @@ def best(puzzle: Puzzle, search: Search | None = None, *, seed: int = 0) -> Answ
     """
     check_seed(seed)
     search = search or Search()
-    limit_s, start_s = search.time_limit_s or DEFAULT_TIME_LIMIT_S, time.monotonic()
+    limit_s = search.time_limit_s or DEFAULT_TIME_LIMIT_S
+    deadline = Deadline(limit_s)
     has_beam = isinstance(puzzle, EdgePuzzle) and len(puzzle.tiles) == len(puzzle.cells)
     job = Job(puzzle, "solve", replace(search, time_limit_s=limit_s * (_EXACT_SHARE if has_beam else 1)))
     answer = _some_distinct(puzzle, 1, job)
@@ -106,8 +109,8 @@ def best(puzzle: Puzzle, search: Search | None = None, *, seed: int = 0) -> Answ
         return replace(answer, best=_deepest(puzzle, job))
 
     def is_over() -> bool:
-        search.progress("Laying all tiles", int(min(time.monotonic() - start_s, limit_s)), int(limit_s))
-        return time.monotonic() - start_s > limit_s
+        search.progress("Laying all tiles", int(limit_s - deadline.left_s), int(limit_s))
+        return deadline.is_over()
 
     nearest: Solution = ()
     fewest = float("inf")
@@ -131,7 +134,8 @@ def _some_distinct(puzzle: Puzzle, wanted: int, job: Job) -> Answer:
     rules = tuple(puzzle.rules())
     if reason := puzzle.obstacle():
         return Answer(status="impossible", reason=reason, rules=rules)
-    tree, symmetries = tree_of(puzzle, one_way_round=True), puzzle.symmetries()
+    tree = tree_of(puzzle, one_way_round=True)
+    symmetries = puzzle.symmetries()
     found, seen = list[Solution](), set[Hashable]()
     with closing(job.run(_ALL, tree, keep=1 + (wanted - 1) * len(symmetries))) as rounds:
         for solution in (tree.solution(moves) for some in rounds for moves in some):

@@ -15,7 +15,6 @@ from piecework.simulate.truth import TruePiece
 
 SIDE_MM = 22.0
 _ENOUGH_PX = 4000
-_WHITE = 255
 _MOST_STRETCH = 1.5
 
 
@@ -25,7 +24,7 @@ def demo_photos(folder: Path, picture_file: Path | None, pieces: int, seed: int,
     if picture_file is None:
         picture = paint_landscape(rng)
     else:
-        picture = load_picture(picture_file, enough_px=_ENOUGH_PX).on_ground(_WHITE)
+        picture = load_picture(picture_file, enough_px=_ENOUGH_PX).on_ground()
         if max(picture.shape[:2]) / min(picture.shape[:2]) > _MOST_STRETCH * pieces / 4:
             raise InputError(f"{picture_file}: is too narrow for two lines of pieces. Crop it, or ask for more pieces.")
     return shoot(picture, cut_to_suit(picture, pieces, rng), folder, Conditions(), rng, progress)

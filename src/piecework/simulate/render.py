@@ -117,7 +117,8 @@ def _cast_shadows(
 def _draw_wall(
     scene: Floats, piece: LaidPiece, cardboard: Cardboard, light: Light, camera: Camera, rng: np.random.Generator
 ) -> None:
-    base, face = piece.outline_px(camera, 0), piece.outline_px(camera, cardboard.thickness_mm)
+    base = piece.outline_px(camera, 0)
+    face = piece.outline_px(camera, cardboard.thickness_mm)
     window, origin = _window(scene, np.concatenate([base, face]))
     if min(window.shape[:2]) < 2:
         return

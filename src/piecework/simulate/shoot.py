@@ -67,7 +67,9 @@ def shoot(
     generators = rng.spawn(len(shots))
 
     def take(number: int) -> list[TruePiece]:
-        (camera, pieces), own_rng, source = shots[number], generators[number], f"simulated_{number + 1:02}.jpg"
+        camera, pieces = shots[number]
+        own_rng = generators[number]
+        source = f"simulated_{number + 1:02}.jpg"
         ground = paint_ground(conditions.ground, camera.shape, camera.px_per_mm, own_rng)
         scene = render(ground, list(pieces.values()), conditions.cardboard, conditions.light, camera, own_rng)
         photo = expose(scene, conditions.sensor, own_rng)
@@ -79,7 +81,8 @@ def shoot(
 
 def _print(picture: Pixels, cut: ClassicCut, conditions: Conditions, rng: np.random.Generator) -> Floats:
     """Return the board's upper face, at the scale of the photos."""
-    width, height = (round(cut.size_mm.real * conditions.px_per_mm), round(cut.size_mm.imag * conditions.px_per_mm))
+    width = round(cut.size_mm.real * conditions.px_per_mm)
+    height = round(cut.size_mm.imag * conditions.px_per_mm)
     if conditions.face_down:
         return paint_ground(Ground(colour=_BACK_COLOUR, roughness=2), (height, width), conditions.px_per_mm, rng)
     interpolation = cv2.INTER_AREA if width < picture.shape[1] else cv2.INTER_CUBIC

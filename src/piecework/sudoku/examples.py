@@ -1,22 +1,25 @@
 """The user's own examples of digits, and the vote of those that look most like each cell."""
 
 import base64
-import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import cv2
+import msgspec
 import numpy as np
 
 from piecework.core.arrays import Bools, Floats, Ints, Pixels
 from piecework.core.errors import InputError
-from piecework.core.files import read_json, write_json
+from piecework.core.files import StrPath
 from piecework.core.home import data_folder
+from piecework.core.limits import MAX_SUDOKU_EXAMPLES
+from piecework.core.stored import read_json, write_json
+from piecework.sudoku.puzzle import SIZES
 
 EXAMPLES_FORMAT = 1
 
 _GLYPH_PX = 20
-_MOST_EXAMPLES = 20_000
 _REMEDY = "Move it away, and teach again."
 _SHIFTS_PX = (-2, -1, 0, 1, 2)
 _BLUR_PX = 0.8
@@ -28,7 +31,7 @@ _LEAST_INK = 0.2  # Beside a typical digit's contrast.
 
 @dataclass(frozen=True, slots=True)
 class _Example:
-    digit: int  # Zero for a blank.
+    digit: Annotated[int, msgspec.Meta(ge=0, le=SIZES[-1])]  # Zero for a blank.
     greys: str  # The middle of the cell, row by row, in base 64.
 
 
@@ -59,7 +62,7 @@ class Examples:
         return votes * _has_ink(crops)[:, None]
 
 
-def examples_path(path: str | os.PathLike[str] | None) -> Path:
+def examples_path(path: StrPath | None) -> Path:
     return data_folder() / "sudoku-examples.json" if path is None else Path(path)
 
 
@@ -70,7 +73,7 @@ def load_examples(path: Path) -> Examples:
         glyphs = np.frombuffer(greys, np.uint8).reshape(len(stored), _GLYPH_PX, _GLYPH_PX)
     except ValueError as error:
         raise InputError(f"{path}: is damaged. {_REMEDY}") from error
-    return Examples(np.array([max(each.digit, 0) for each in stored], int), glyphs)
+    return Examples(np.array([each.digit for each in stored], int), glyphs)
 
 
 def add_examples(path: Path, crops: Pixels, digits: Ints) -> int:
@@ -81,8 +84,8 @@ def add_examples(path: Path, crops: Pixels, digits: Ints) -> int:
         for glyph, digit in zip(_glyphs(crops)[chosen], digits[chosen], strict=True)
     }
     every = {each.greys: each.digit for each in _read(path).examples} | new
-    if len(every) > _MOST_EXAMPLES:
-        raise InputError(f"{path}: is at its limit of {_MOST_EXAMPLES} examples. Move it away to start anew.")
+    if len(every) > MAX_SUDOKU_EXAMPLES:
+        raise InputError(f"{path}: is at its limit of {MAX_SUDOKU_EXAMPLES} examples. Move it away to start anew.")
     write_json(path, _Stored(examples=tuple(_Example(digit, greys) for greys, digit in every.items())))
     return int(chosen.sum())
 

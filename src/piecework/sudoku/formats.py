@@ -1,13 +1,14 @@
 """Read sudokus from text in any usual layout, one at a time, so that a file may be of any length."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from piecework.core.errors import InputError
+from piecework.core.files import StrPath
 from piecework.core.text import read_lines
 from piecework.sudoku.puzzle import SIZES, SYMBOLS, Puzzle, grid_of, named_regions
 from piecework.sudoku.rows import Row, WholeGrid, parse_line, values_of_cells
@@ -19,7 +20,7 @@ _LIKELIEST_SIZES = (9, 16, 4, 6, 25, 12, 8, *SIZES)
 _SMALLEST = 4
 
 
-def load(file: str | os.PathLike[str], *, diagonal: bool = False) -> Iterator[Puzzle]:
+def load(file: StrPath, *, diagonal: bool = False) -> Iterator[Puzzle]:
     """Yield the puzzles of a text file. Raise InputError at the first that cannot be read."""
     for each in parse_puzzles(read_lines(Path(file)), str(file), diagonal):
         if isinstance(each, InputError):
@@ -74,7 +75,7 @@ class _Block:
             self._is_spoilt, self.rows = bool(self.rows), []
             return [InputError(f"{self._name}, line {number}: {error}")]
         if isinstance(content, WholeGrid):
-            return [*self.flush(), self._puzzle(content.cells, content.regions, number)]
+            return [*self.flush(), self._puzzle(content, number)]
         if content is None:
             is_title = bool(re.search(r"[^\W\d_]", line)) and not line.lstrip().startswith(("#", "//"))
             self._is_spoilt &= not is_title and bool(line.strip())
@@ -96,13 +97,14 @@ class _Block:
             return self.flush()
         self.rows = []
         regions = "".join(row.regions or "" for row in rows) or None
-        return [self._puzzle([cell for row in rows for cell in row.cells[:size]], regions, self._first_line)]
+        cells = [cell for row in rows for cell in row.cells[:size]]
+        return [self._puzzle(WholeGrid(cells, regions), self._first_line)]
 
     def flush(self) -> list[Puzzle | InputError]:
         """Give up on the rows at hand, unless each is a small grid of its own."""
         rows, self.rows = self._counted(), []
         if self._are_small_grids(rows):
-            return [self._puzzle(row.cells, None, self._first_line) for row in rows]
+            return [self._puzzle(WholeGrid(row.cells), self._first_line) for row in rows]
         cause = f"the grid that starts here has {len(rows)} rows of {len(rows[0].cells)} cells"
         return [InputError(f"{self._name}, line {self._first_line}: {cause}. Give as many rows as columns.")]
 
@@ -114,12 +116,12 @@ class _Block:
     def _are_small_grids(rows: list[Row]) -> bool:
         return all(len(row.cells) == _SMALLEST**2 and max(values_of_cells(row.cells)) <= _SMALLEST for row in rows)
 
-    def _puzzle(self, cells: list[str], regions: str | None, number: int) -> Puzzle | InputError:
+    def _puzzle(self, grid: WholeGrid, number: int) -> Puzzle | InputError:
         try:
-            values = np.array(values_of_cells(cells))
+            values = np.array(values_of_cells(grid.cells))
             if values.max() >= len(SYMBOLS):
                 raise InputError(f"{values.max()} is too large for any sudoku. Part the cells with spaces or commas.")
-            Puzzle(grid_of(values), regions)
-            return Puzzle(grid_of(values), regions and named_regions(np.array(list(regions))), self._diagonal)
+            checked = Puzzle(grid_of(values), grid.regions, grid.diagonal or self._diagonal)
+            return replace(checked, regions=grid.regions and named_regions(np.array(list(grid.regions))))
         except InputError as error:
             return InputError(f"{self._name}, line {number}: {error}")

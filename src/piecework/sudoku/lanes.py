@@ -39,15 +39,19 @@ def solve_batch(givens: Ints, limit: int) -> tuple[Ints, Ints]:
     """Return how many solutions each row of 81 digits has, up to the limit, or UNDECIDED; and its first one."""
     if givens.ndim != 2 or givens.shape[1] != 81 or givens.max(initial=0) > 9:
         raise ValueError(f"givens must be digits of shape (n, 81), not {givens.shape}")
-    counts, solutions = np.zeros(len(givens), np.int64), np.zeros(givens.shape, np.uint8)
+    counts = np.zeros(len(givens), np.int64)
+    solutions = np.zeros(givens.shape, np.uint8)
     _solve(np.ascontiguousarray(givens, np.uint8), limit, counts, solutions)
     return counts, solutions
 
 
 @kernel
 def _solve(givens: Ints, limit: int, counts: Ints, solutions: Ints) -> None:
-    state, stacks = np.zeros(_ROWS * _LANES, np.uint32), np.empty((_LANES, 81, 27), np.uint32)
-    puzzles, depths, guesses = np.full(_LANES, -1), np.zeros(_LANES, np.int64), np.zeros(_LANES, np.int64)
+    state = np.zeros(_ROWS * _LANES, np.uint32)
+    stacks = np.empty((_LANES, 81, 27), np.uint32)
+    puzzles = np.full(_LANES, -1)
+    depths = np.zeros(_LANES, np.int64)
+    guesses = np.zeros(_LANES, np.int64)
     loaded = busy = min(_LANES, len(givens))
     for lane in range(busy):
         puzzles[lane] = lane
@@ -55,7 +59,8 @@ def _solve(givens: Ints, limit: int, counts: Ints, solutions: Ints) -> None:
     while busy:
         _deduce(state)
         for lane in range(_LANES):
-            has_failed, puzzle = state[_FAILED * _LANES + lane] != 0, puzzles[lane]
+            has_failed = state[_FAILED * _LANES + lane] != 0
+            puzzle = puzzles[lane]
             if (state[_CHANGED * _LANES + lane] != 0 and not has_failed) or puzzle < 0:
                 continue
             if not has_failed:
@@ -100,11 +105,14 @@ def _deduce(state: Ints) -> None:
             _keep(state, first, 2, lane, _in_band(bottom, columns >> 20))
     for lane in range(_LANES):
         for band in range(3):
-            once, twice = state[(_ONCE + band) * _LANES + lane], state[(_TWICE + band) * _LANES + lane]
-            naked, hidden = _word(once & ~twice), state[(_NEXT_HIDDEN + band) * _LANES + lane]
+            once = state[(_ONCE + band) * _LANES + lane]
+            twice = state[(_TWICE + band) * _LANES + lane]
+            naked = _word(once & ~twice)
+            hidden = state[(_NEXT_HIDDEN + band) * _LANES + lane]
             state[_FAILED * _LANES + lane] |= once ^ _CELLS
             state[_CHANGED * _LANES + lane] |= naked ^ hidden
-            state[(_NAKED + band) * _LANES + lane], state[(_HIDDEN + band) * _LANES + lane] = naked, hidden
+            state[(_NAKED + band) * _LANES + lane] = naked
+            state[(_HIDDEN + band) * _LANES + lane] = hidden
 
 
 @inlined

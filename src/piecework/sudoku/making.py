@@ -10,6 +10,7 @@ import numpy as np
 from piecework.core.arrays import Ints
 from piecework.core.choices import Grade, SudokuKind
 from piecework.core.errors import InputError
+from piecework.core.limits import MAX_SUDOKUS_MADE
 from piecework.core.options import check_choice, check_seed
 from piecework.core.progress import Progress, silent
 from piecework.cover.exact import CoverTree
@@ -18,7 +19,6 @@ from piecework.sudoku.solving import cover_of, filled
 from piecework.sudoku.techniques import GRADES, grade_of
 
 _STAGE = "Making"
-_MOST_PUZZLES = 10_000
 _MOST_ATTEMPTS = 400
 _PROOF_EFFORT_US = 20_000
 _FILLING_EFFORT_US = 300_000
@@ -42,8 +42,8 @@ def make(
     check_seed(seed)
     if size not in SIZES or (kind != "jigsaw" and box_shape(size)[0] == 1):
         raise InputError(f"There is no {kind} sudoku of side {size}. Give 4 to 25; a prime suits only the jigsaw kind.")
-    if not 1 <= count <= _MOST_PUZZLES:
-        raise InputError(f"{count} puzzles is outside the limits. Ask for 1 to {_MOST_PUZZLES}.")
+    if not 1 <= count <= MAX_SUDOKUS_MADE:
+        raise InputError(f"{count} puzzles is outside the limits. Ask for 1 to {MAX_SUDOKUS_MADE}.")
     puzzles = [
         _one(size, kind, grade, np.random.default_rng([seed, number]), partial(progress, _STAGE, number, count))
         for number in range(count)

@@ -13,7 +13,9 @@ from piecework.drawing.sheet import circle, rectangle
 from piecework.sudoku.puzzle import Puzzle
 from piecework.sudoku.vision.surface import Surface
 
-_ON_LIGHT, _ON_DARK, _WRONG = (0, 96, 60), (120, 240, 170), (220, 30, 30)
+_ON_LIGHT = (0, 96, 60)
+_ON_DARK = (120, 240, 170)
+_WRONG = (220, 30, 30)
 _DARK_GREY = 80
 _LEAST_CELL_PX = 48
 _LONGEST_SIDE_PX = 4000

@@ -1,17 +1,19 @@
 """Puzzles as text and as pages."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from piecework.core.errors import OutputError
-from piecework.core.files import check_writable, write_bytes
+from piecework.core.files import StrPath, write_bytes
+from piecework.core.outputs import check_output
 from piecework.drawing.colours import INK
 from piecework.drawing.sheet import Layer, Shape, Sheet, Text, polyline, rectangle
 from piecework.sudoku.puzzle import Puzzle, box_shape
+from piecework.sudoku.rows import DIAGONAL
 from piecework.sudoku.solving import solve_all
+
+SUFFIXES = (".txt", ".pdf")
 
 _PAGE_MM = 210 + 279j  # Fits both A4 and Letter.
 _MARGIN_MM = 18.0
@@ -21,7 +23,7 @@ _CAPTION_MM = 3.5
 
 
 def as_line(puzzle: Puzzle) -> str:
-    return puzzle.grid + (f" {puzzle.regions}" if puzzle.regions else "")
+    return " ".join(filter(None, [puzzle.grid, puzzle.regions, DIAGONAL if puzzle.diagonal else None]))
 
 
 def as_rows(puzzle: Puzzle) -> list[str]:
@@ -41,10 +43,11 @@ def as_rows(puzzle: Puzzle) -> list[str]:
     ]
 
 
-def save(puzzles: Sequence[Puzzle], file: str | os.PathLike[str]) -> None:
+def save(puzzles: Sequence[Puzzle], file: StrPath) -> None:
     """Write a line for each puzzle to a .txt file; or pages of them to a .pdf, with their solutions at the end."""
     path = Path(file)
-    if check_path(path) == ".txt":
+    check_output(path, SUFFIXES)
+    if path.suffix.lower() == ".txt":
         write_bytes(path, "".join(f"{as_line(puzzle)}\n" for puzzle in puzzles).encode())
         return
     from piecework.drawing.pdf import pdf_of  # Slow to import.
@@ -58,21 +61,13 @@ def save(puzzles: Sequence[Puzzle], file: str | os.PathLike[str]) -> None:
     write_bytes(path, pdf_of(pages))
 
 
-def check_path(path: Path) -> str:
-    """Return the suffix of a file that can be written."""
-    check_writable(path.parent)
-    if path.suffix.lower() not in (".txt", ".pdf"):
-        raise OutputError(f"{path}: names neither text nor pages. End the name with .txt or .pdf.")
-    return path.suffix.lower()
-
-
 def _pages(grids: Sequence[tuple[Puzzle, str]], across: int, heading: str) -> list[Sheet]:
     step_mm = (_PAGE_MM.real - 2 * _MARGIN_MM + _GAP_MM) / across
     per_page = across * int((_PAGE_MM.imag - 2 * _MARGIN_MM + _GAP_MM) / step_mm)
     layers = []
     for number, (puzzle, digits) in enumerate(grids):
         row, col = divmod(number % per_page, across)
-        caption = f"{heading} {number + 1}" + ": the diagonals count too" * puzzle.diagonal
+        caption = f"{heading} {number + 1}" + (": the diagonals count too" if puzzle.diagonal else "")
         layer = _drawn(puzzle, digits, step_mm - _GAP_MM, caption)
         layers.append(layer.moved(_MARGIN_MM * (1 + 1j) + step_mm * complex(col, row)))
     return [Sheet(_PAGE_MM, layers[start : start + per_page]) for start in range(0, len(layers), per_page)]

@@ -104,14 +104,16 @@ def box_shape(size: int) -> tuple[int, int]:
 
 
 def boxes(size: int) -> Ints:
-    (rows, cols), (down, across) = box_shape(size), np.indices((size, size))
+    rows, cols = box_shape(size)
+    down, across = np.indices((size, size))
     return np.asarray(down // rows * rows + across // cols)
 
 
 def named_regions(numbers: Ints) -> str | None:
     """Return regions lettered in order of appearance, or None if they are the ordinary boxes."""
     _, firsts, places = np.unique(numbers.ravel(), return_index=True, return_inverse=True)
-    ordered, size = np.argsort(np.argsort(firsts))[places], isqrt(numbers.size)
+    ordered = np.argsort(np.argsort(firsts))[places]
+    size = isqrt(numbers.size)
     is_ordinary = box_shape(size)[0] > 1 and np.array_equal(ordered, boxes(size).ravel())
     return None if is_ordinary else "".join(REGION_NAMES[number] for number in ordered)
 

@@ -1,16 +1,15 @@
 """From a picture of a sudoku to what is written on it."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
 from piecework.core.arrays import Pixels
 from piecework.core.errors import InputError, PictureError
-from piecework.core.pictures import Picture, load_picture, picture_from_array
+from piecework.core.files import StrPath
+from piecework.core.photos import PictureLike, one_photo
+from piecework.core.pictures import Picture
 from piecework.sudoku.examples import add_examples, examples_path, load_examples
 from piecework.sudoku.puzzle import Puzzle
 from piecework.sudoku.settling import settle
@@ -19,10 +18,7 @@ from piecework.sudoku.vision.finding import find_grid
 from piecework.sudoku.vision.regions import read_regions
 from piecework.sudoku.vision.surface import Surface
 
-PictureLike: TypeAlias = str | os.PathLike[str] | Pixels
-
 _ENOUGH_PX = 1600
-_WHITE = 255
 _CERTAIN_LOG_ODDS = 1000.0
 _LEAST_DIGITS = 0.12  # As a share of the cells. The fewest that a 9x9 can have is 0.21.
 _MOST_CLASHING = 0.5  # Of the digits. A grid with more is some other table.
@@ -55,7 +51,7 @@ def read(
     *,
     corrections: Mapping[tuple[int, int], int] | None = None,
     diagonal: bool = False,
-    examples: str | os.PathLike[str] | None = None,
+    examples: StrPath | None = None,
 ) -> Reading:
     """Read a sudoku from a photo or a screenshot. Raise InputError if it shows none.
 
@@ -92,7 +88,7 @@ def read(
     )
 
 
-def teach(picture: PictureLike, grid: Puzzle | str, *, examples: str | os.PathLike[str] | None = None) -> int:
+def teach(picture: PictureLike, grid: Puzzle | str, *, examples: StrPath | None = None) -> int:
     """Store a picture's cells as examples of what `grid` says that they hold, and return how many had ink."""
     name, _, cells = _look(picture)
     puzzle = Puzzle(grid.replace("0", ".")) if isinstance(grid, str) else grid
@@ -102,11 +98,9 @@ def teach(picture: PictureLike, grid: Puzzle | str, *, examples: str | os.PathLi
 
 
 def _look(picture: PictureLike) -> tuple[str, Picture, Cells]:
-    if isinstance(picture, np.ndarray):
-        name, loaded = "The picture", picture_from_array(picture, "The picture")
-    else:
-        name, loaded = str(picture), load_picture(Path(picture), enough_px=_ENOUGH_PX)
-    loaded = replace(loaded, pixels=loaded.on_ground(_WHITE), alpha=None)
+    photo = one_photo(picture, "The picture")
+    name, loaded = photo.source, photo.load(_ENOUGH_PX)
+    loaded = replace(loaded, pixels=loaded.on_ground(), alpha=None)
     if (grid := find_grid(loaded)) is None:
         raise PictureError(f"{name}: shows no sudoku grid. Photograph all of it, sharply and from above.")
     return name, loaded, read_cells(loaded.pixels, grid)

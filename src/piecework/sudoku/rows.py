@@ -8,6 +8,7 @@ from piecework.core.errors import InputError
 from piecework.sudoku.puzzle import SIZES, SYMBOLS
 
 BLANKS = frozenset(["", *".0_xX*?-o"])
+DIAGONAL = "diagonal"  # After a grid in one word, it adds that rule.
 
 _BOX_DRAWING = re.compile(r"[|!\u2502\u2503\u2551]")
 _BRACKETS = re.compile(r"""[][{}()"']""")
@@ -36,6 +37,7 @@ class Row:
 class WholeGrid:
     cells: list[str]
     regions: str | None = None
+    diagonal: bool = False
 
 
 def parse_line(line: str) -> Row | WholeGrid | None:
@@ -78,15 +80,16 @@ def values_of_cells(cells: list[str]) -> list[int]:
 
 def _grid_in_one_word(line: str) -> WholeGrid | None:
     """The next word may be the grid's regions. A solution, which is as long, never has two equal neighbours."""
-    words = re.split(r"[\s,;:=]+", line)
+    words = re.findall(r"[^\s,;:=]+", line) or [""]
     for word, following in zip(words, [*words[1:], ""], strict=True):
         size = isqrt(len(word))
         if size * size != len(word) or size not in SIZES or not all(map(_CELL.fullmatch, word)):
             continue
         is_even = len(following) == len(word) and all(following.count(name) == size for name in set(following))
         has_regions = is_even and len(re.findall(r"(?=(.)\1)", following)) >= size
-        if has_regions or len(word) > _LONGEST_ROW:
-            return WholeGrid(list(word), following if has_regions else None)
+        diagonal = [*words[-2:-1], words[-1].lower()] == [following if has_regions else word, DIAGONAL]
+        if has_regions or diagonal or len(word) > _LONGEST_ROW:
+            return WholeGrid(list(word), following if has_regions else None, diagonal)
     return None
 
 

@@ -26,7 +26,8 @@ class Settled:
 
 
 def settle(rules: Puzzle, log_chances: Floats, is_handwritten: Bools) -> Settled:
-    costs, seen = log_chances.max(axis=1, keepdims=True) - log_chances, log_chances.argmax(axis=1)
+    costs = log_chances.max(axis=1, keepdims=True) - log_chances
+    seen = log_chances.argmax(axis=1)
     values, mistakes = seen.copy(), np.zeros(len(seen), bool)
     answer = _solved(rules, seen)
     if answer.status == "many" and (as_diagonal := _solved(replace(rules, diagonal=True), seen)).status == "unique":
@@ -36,7 +37,8 @@ def settle(rules: Puzzle, log_chances: Floats, is_handwritten: Bools) -> Settled
         limits = np.where(is_handwritten, _CLEAR_HAND, _CLEAR_PRINT)
         if (solution := _likeliest_solution(rules, costs, limits)) is None:
             return Settled(rules.with_values(seen), np.isin(np.arange(len(seen)), answer.clashes), mistakes)
-        as_digit, as_blank = costs[np.arange(len(seen)), solution], costs[:, 0]
+        as_digit = costs[np.arange(len(seen)), solution]
+        as_blank = costs[:, 0]
         mistakes = np.minimum(as_digit, as_blank) >= limits
         values = np.where(mistakes, seen, np.where(as_digit <= as_blank, solution, 0))
         answer = _solved(rules, values * ~mistakes)
@@ -96,7 +98,8 @@ def _wavering(rules: Puzzle, values: Ints, costs: Floats, answer: Answer) -> Boo
         # Something was probably misread, so the least sure cell is worth a look in any case.
         margins = np.sort(costs, axis=1)[:, 1]
         return np.asarray(rivals.any(axis=1) | (margins == margins.min()) & (margins < _CLEAR_PRINT))
-    wavering, solution = np.zeros(len(values), bool), values_of(answer.solution or "")
+    wavering = np.zeros(len(values), bool)
+    solution = values_of(answer.solution or "")
     for cell, digit in np.argwhere(rivals):
         other = np.where(np.arange(len(values)) == cell, digit, values)
         wavering[cell] |= digit == solution[cell] or _solved(rules, other).status == "unique"

@@ -1,6 +1,5 @@
 """Solve puzzles, and count their solutions up to a limit."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +10,7 @@ import numpy as np
 
 from piecework.core.arrays import Bools, Ints
 from piecework.core.choices import SUDOKU_TIME_LIMIT_S
+from piecework.core.clock import Deadline
 from piecework.core.errors import InputError
 from piecework.core.options import check_time_limit
 from piecework.core.progress import Progress, map_in_threads, silent
@@ -116,7 +116,7 @@ def _by_cover(puzzle: Puzzle, limit: int, time_limit_s: float, on_round: Callabl
     if puzzle.clashes():
         return _answer(puzzle, 0, "")
     (cover, options), solution = cover_of(puzzle), ""
-    deadline_s = time.monotonic() + time_limit_s
+    deadline = Deadline(time_limit_s)
     for count, found, is_complete in _counts(CoverTree(cover), min(limit, _BATCH)):
         on_round()
         if found and not solution:
@@ -125,7 +125,7 @@ def _by_cover(puzzle: Puzzle, limit: int, time_limit_s: float, on_round: Callabl
             solution = grid_of(values)
         if count >= limit or is_complete:
             break
-        if time.monotonic() > deadline_s:
+        if deadline.is_over():
             return Answer(puzzle, "out of time", solution or None, max(count, int(bool(solution))))
     return _answer(puzzle, min(count, limit), solution)
 

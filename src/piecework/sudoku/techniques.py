@@ -31,7 +31,8 @@ class Desk:
 
     def __init__(self, puzzle: Puzzle) -> None:
         self.puzzle, self.units = puzzle, puzzle.units
-        self.values, self.marks = puzzle.values.copy(), open_candidates(puzzle)
+        self.values = puzzle.values.copy()
+        self.marks = open_candidates(puzzle)
         self.members = np.zeros((len(self.units), len(self.values)), bool)
         np.put_along_axis(self.members, self.units, True, axis=1)
 

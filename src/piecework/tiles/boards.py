@@ -15,7 +15,8 @@ from piecework.tiles.loading import TileSet
 def as_solution(tiles: TileSet, assembly: Assembly) -> Solution:
     placements = []
     for index, (source, (x, y)) in enumerate(zip(tiles.sources, tiles.centres_px.tolist(), strict=True)):
-        board, (row, col) = int(assembly.board_numbers[index]), assembly.cells[index].tolist()
+        board = int(assembly.board_numbers[index])
+        row, col = assembly.cells[index].tolist()
         placed = board != UNPLACED
         placements.append(
             Placement(

@@ -1,6 +1,5 @@
 """How far best buddies can be trusted in a picture: an original, or one that a solver put together."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,15 +8,19 @@ import numpy as np
 from piecework.assembly.layout import NO_SIDE, Layout
 from piecework.core.choices import TileMeasure
 from piecework.core.errors import InputError
+from piecework.core.files import StrPath
+from piecework.core.outputs import claim_folder
+from piecework.core.photos import PictureLike
 from piecework.core.pictures import write_picture
-from piecework.core.progress import silent
+from piecework.core.progress import Progress, silent
 from piecework.drawing.colours import BACKDROP
 from piecework.tiles.charts import draw_buddies, draw_segments
-from piecework.tiles.folder import claim_folder
-from piecework.tiles.loading import PictureLike, TileSize, cut_pictures, read_pictures
+from piecework.tiles.loading import TileSize, cut_pictures, read_pictures
 from piecework.tiles.published.buddies import find_buddies, full_table
 from piecework.tiles.published.segments import LEAST_SEGMENT, split_board
 from piecework.tiles.seams import Seams
+
+_STAGE = "Finding buddies"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,18 +39,21 @@ def buddies(
     tile: TileSize = 28,
     rotated: bool = False,
     measure: TileMeasure = "prediction",
-    output: str | os.PathLike[str] | None = None,
+    output: StrPath | None = None,
+    progress: Progress = silent,
 ) -> BuddyReport:
     """Take the picture's tiles as rightly placed, and compare their buddies. `output` takes two charts."""
     folder = None if output is None else claim_folder(Path(output), ["buddies.png", "segments.png"])
-    pictures = read_pictures(picture, silent)[0]
+    pictures = read_pictures(picture, progress)[0]
     tiles = cut_pictures(pictures, tile, find_margin=False)
     present = (tiles.pixels != BACKDROP).any(axis=(1, 2, 3))  # The empty cells of a solved board are no tiles.
     if tiles.grid is None or not present.any():
         raise InputError(f"{next(iter(pictures))}: best buddies need one picture with tiles in it. Name just one.")
     count = int(present.sum())
     layout = Layout(np.zeros(count, int), np.argwhere(present.reshape(tiles.grid)), np.zeros(count, int))
+    progress(_STAGE, 0, 1)
     found = find_buddies(full_table(Seams(tiles.pixels[present], measure, rotated, 0)))
+    progress(_STAGE, 1, 1)
 
     mates, has_buddy = layout.mates(), found.buddies != NO_SIDE
     wrong = has_buddy & (found.buddies != mates)

@@ -9,11 +9,11 @@ import numpy as np
 
 from piecework.assembly.layout import NO_SIDE, Layout
 from piecework.core.arrays import Ints, Pixels
+from piecework.core.outputs import remove_stale
 from piecework.core.pictures import write_picture
 from piecework.drawing.colours import AMBER, BLUE, GREEN, INK, RED, WHITE, Colour, welsh_powell
 from piecework.drawing.marks import with_legend
 from piecework.tiles.boards import paste_tiles
-from piecework.tiles.folder import remove_stale
 from piecework.tiles.published.segments import Segment
 
 _CHART_PX = 1000
@@ -42,7 +42,8 @@ class AccuracyChart:
 
 
 def write_accuracy_charts(folder: Path, charts: Sequence[AccuracyChart]) -> None:
-    palette, written = np.array([colour for colour, _ in _VERDICTS]), []
+    palette = np.array([colour for colour, _ in _VERDICTS])
+    written = []
     of_sides = [(GREEN, "right neighbour"), (RED, "wrong neighbour"), _VERDICTS[Verdict.PUZZLE]]
     for number, chart in enumerate(charts):
         by_side = {"direct": chart.direct[:, None], "shifted": chart.shifted[:, None], "neighbour": chart.sides}
@@ -50,7 +51,7 @@ def write_accuracy_charts(folder: Path, charts: Sequence[AccuracyChart]) -> None
             written.append(folder / f"picture-{number}-{name}.png")
             legend = of_sides if name == "neighbour" else _VERDICTS
             write_picture(written[-1], _chart(chart.cells, chart.turns, palette[verdicts], legend))
-    remove_stale(folder, "picture-*.png", written)
+    remove_stale(folder, ["picture-*.png"], written)
 
 
 def draw_buddies(layout: Layout, buddies: Ints) -> Pixels:
@@ -66,7 +67,8 @@ def draw_buddies(layout: Layout, buddies: Ints) -> Pixels:
 
 
 def draw_segments(layout: Layout, segments: Sequence[Segment]) -> Pixels:
-    colours, owners = np.tile(_GREY, (len(layout.groups), 1, 1)), np.full(len(layout.groups), -1)
+    colours = np.tile(_GREY, (len(layout.groups), 1, 1))
+    owners = np.full(len(layout.groups), -1)
     for number, segment in enumerate(segments):
         owners[list(segment.depths)] = number
     touching = {tuple(pair) for pair in owners[layout.joins() // 4].tolist() if min(pair) >= 0 and pair[0] != pair[1]}

@@ -70,7 +70,8 @@ def _crowding(pairs: Ints, log_odds: Floats, ties: Ints, rivals: float) -> Float
 
     With honest odds, the mean over a side's strangers is one at most. In flat colour it is far more.
     """
-    sides, odds = pairs.ravel(), np.repeat(np.exp(np.minimum(log_odds, 50)), 2)
+    sides = pairs.ravel()
+    odds = np.repeat(np.exp(np.minimum(log_odds, 50)), 2)
     rank = ranks(sides, odds)
     listed = np.bincount(sides, minlength=len(ties))
     typical = np.bincount(sides, odds * (rank == listed[sides] // 2), len(ties))
@@ -83,7 +84,8 @@ class _Memo:
 
     def __init__(self, side_count: int) -> None:
         self._side_count = side_count
-        self._keys, self._scores = np.zeros(_MEMO_SLOTS, np.int64), np.zeros(_MEMO_SLOTS, np.float32)
+        self._keys = np.zeros(_MEMO_SLOTS, np.int64)
+        self._scores = np.zeros(_MEMO_SLOTS, np.float32)
 
     def recall(self, pairs: Ints) -> Floats:
         """Return NaN for the pairs that are not kept."""

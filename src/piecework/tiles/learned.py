@@ -24,7 +24,8 @@ class SeamNetwork:
     def __init__(self, strips: Pixels, eroded_px: int, weights: dict[str, Floats] | None = None) -> None:
         self._weights = weights = weights or _weights("eroded" if eroded_px else "whole")
         count, length = strips.shape[:2]
-        self._batch, self._size = max(_PIXELS_PER_BATCH // length, 1), size_input(length)
+        self._batch = max(_PIXELS_PER_BATCH // length, 1)
+        self._size = size_input(length)
         # By role: as the first side of a pair, and as the second.
         self._terms = np.empty((2, count, length, len(weights["mixing"])), np.float32)
         self._biases = np.empty((2, count, length, weights["mixing"].shape[1]), np.float32)
@@ -36,7 +37,8 @@ class SeamNetwork:
         pooled = np.empty((len(first), weights["mixing"].shape[1]), np.float32)
         averaging = np.full(length, 1 / length, np.float32)
         for start in range(0, len(first), self._batch):
-            ones, others = first[start : start + self._batch], second[start : start + self._batch]
+            ones = first[start : start + self._batch]
+            others = second[start : start + self._batch]
             hidden = _times(_energy(self._terms[0, ones] + self._terms[1, others]), weights["mixing"])
             hidden += self._biases[0, ones]
             hidden += self._biases[1, others]

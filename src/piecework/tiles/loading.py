@@ -1,10 +1,8 @@
 """Read the tiles from a scrambled picture, or from a file each."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -12,16 +10,13 @@ import numpy as np
 from piecework.assembly.solution import Problem
 from piecework.core.arrays import Floats, Ints, Pixels
 from piecework.core.errors import InputError, PictureError
-from piecework.core.limits import MAX_TILES
-from piecework.core.pictures import distinct_names, find_pictures, load_picture, picture_from_array
+from piecework.core.limits import MAX_PICTURE_PIXELS, MAX_TILES
+from piecework.core.photos import PictureLike, list_photos
 from piecework.core.progress import Progress
 from piecework.tiles.sizing import rule_picture
 
-PictureLike: TypeAlias = str | os.PathLike[str] | Pixels
 TileSize: TypeAlias = int | tuple[int, int]
 """One side, or the width and the height, in pixels."""
-
-_WHITE = 255
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -38,18 +33,22 @@ def read_pictures(
     given: PictureLike | Iterable[PictureLike], progress: Progress
 ) -> tuple[dict[str, Pixels], list[Problem]]:
     """Return the pictures by name. A bad file among good ones is a problem, not an error."""
-    items = [given] if isinstance(given, str | os.PathLike | np.ndarray) else list(given)
-    paths = find_pictures(Path(item) for item in items if not isinstance(item, np.ndarray))
-    _check_count(len(paths))
-    pictures, problems = {}, []
-    for done, (name, path) in enumerate(zip(distinct_names(paths), paths, strict=True), start=1):
+    photos = list_photos(given)
+    _check_count(len(photos))
+    pictures, problems, pixel_count = {}, [], 0
+    for done, photo in enumerate(photos, start=1):
         try:
-            pictures[name] = load_picture(path).on_ground(_WHITE)
+            pictures[photo.source] = photo.load(enough_px=None).on_ground()
         except PictureError as error:
-            problems.append(Problem(kind="bad file", source=name, message=str(error)))
-        progress("Reading", done, len(paths))
-    for number, array in enumerate((item for item in items if isinstance(item, np.ndarray)), start=1):
-        pictures[f"array {number}"] = picture_from_array(array, f"array {number}").on_ground(_WHITE)
+            problems.append(Problem(kind="bad file", source=photo.source, message=str(error)))
+            continue
+        pixel_count += pictures[photo.source][..., 0].size
+        if pixel_count > MAX_PICTURE_PIXELS:
+            raise InputError(
+                f"{photo.source}: takes the tiles past the limit of {MAX_PICTURE_PIXELS // 10**6} megapixels in all. "
+                "Give fewer or smaller pictures."
+            )
+        progress("Reading", done, len(photos))
     if not pictures:
         raise InputError("\n".join(each.message for each in problems) or "No pictures were given. Name at least one.")
     return pictures, problems
@@ -71,7 +70,10 @@ def cut_pictures(
     size = None if tile is None else (tile, tile) if isinstance(tile, int) else tile
     if size is not None and min(size) < 2:
         raise InputError(f"Tiles of {size[0]}x{size[1]} pixels are too small to compare. Give 2 or more each way.")
-    tiles, centres, sources, problems = [], [], list[str](), list(problems)
+    tiles = []
+    centres = []
+    sources = list[str]()
+    problems = list(problems)
     for name, pixels in pictures.items():
         rulings = rule_picture(pixels, size)
         if rulings is None:
@@ -91,7 +93,8 @@ def cut_pictures(
             (np.argwhere(np.ones((down.count, across.count)))[:, ::-1] + 0.5) * (width, height) + (left, top) - 0.5
         )
         if ruled.shape != pixels.shape:
-            right, bottom = pixels.shape[1] - left - ruled.shape[1], pixels.shape[0] - top - ruled.shape[0]
+            right = pixels.shape[1] - left - ruled.shape[1]
+            bottom = pixels.shape[0] - top - ruled.shape[0]
             margins = ", ".join(
                 f"{px} {where}"
                 for px, where in ((left, "left"), (top, "top"), (right, "right"), (bottom, "bottom"))

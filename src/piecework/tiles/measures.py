@@ -73,7 +73,8 @@ def lab_ssd(strips: Pixels) -> Dissimilarity:
 def mgc(strips: Pixels) -> Dissimilarity:
     """Gallagher (2012): how unlike the step across the join is to the gradients just inside each edge."""
     colours = strips[:, :, :2].astype(float) - 128
-    edges, gradients = colours[:, :, 0], colours[:, :, 0] - colours[:, :, 1]
+    edges = colours[:, :, 0]
+    gradients = colours[:, :, 0] - colours[:, :, 1]
     means = gradients.mean(axis=1, keepdims=True)
     return _Quadratic(edges + means, edges, _precisions(gradients - means, np.full(3, _MGC_NOISE)))
 
@@ -81,11 +82,13 @@ def mgc(strips: Pixels) -> Dissimilarity:
 def half_pixel_mahalanobis(strips: Pixels, eroded_px: int = 0) -> Dissimilarity:
     """Both edges are carried on half a pixel, and compared under each one's covariance of gradients."""
     colours = to_ycc(strips).astype(float)
-    edges, gradients = colours[:, :, 0], colours[:, :, 0] - colours[:, :, 1]
+    edges = colours[:, :, 0]
+    gradients = colours[:, :, 0] - colours[:, :, 1]
     met = edges + gradients / 2
     if eroded_px:
         # Across a gap only the broad shape of an edge carries, and the print strays as it does over that distance.
-        met, gradients = cv2.blur(edges, (2 * eroded_px + 1, 1)), colours[:, :, 0] - colours[:, :, -1]
+        met = cv2.blur(edges, (2 * eroded_px + 1, 1))
+        gradients = colours[:, :, 0] - colours[:, :, -1]
     return _Quadratic(met, met, _precisions(gradients, np.array([1, _CHROMA_NOISE, _CHROMA_NOISE])))
 
 

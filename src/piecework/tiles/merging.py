@@ -127,5 +127,6 @@ def _frame_for(rough: Layout, core: Ints, likely_grid: tuple[int, int] | None) -
 def _most_in_a_window(cells: Ints, size: tuple[int, int]) -> int:
     occupied = np.zeros(np.maximum(np.ptp(cells, axis=0) + 1, size) + 1, int)
     occupied[tuple((cells - cells.min(axis=0) + 1).T)] = 1
-    sums, (rows, cols) = occupied.cumsum(axis=0).cumsum(axis=1), size
+    sums = occupied.cumsum(axis=0).cumsum(axis=1)
+    rows, cols = size
     return int((sums[rows:, cols:] - sums[:-rows, cols:] - sums[rows:, :-cols] + sums[:-rows, :-cols]).max())

@@ -1,6 +1,5 @@
 """The standard scores of a solution against its truth. EDAS, SEDAS and ENAS are Hammoudeh's (2016)."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +10,10 @@ from piecework.assembly.layout import NO_SIDE, Layout
 from piecework.assembly.solution import Solution, read_solution_file
 from piecework.core.arrays import Bools, Ints
 from piecework.core.errors import InputError
+from piecework.core.files import StrPath
+from piecework.core.outputs import claim_folder
 from piecework.tiles.boards import as_layout
 from piecework.tiles.charts import AccuracyChart, Verdict, write_accuracy_charts
-from piecework.tiles.folder import claim_folder
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,10 +28,7 @@ class PictureScores:
 
 
 def score(
-    solution: Solution | str | os.PathLike[str],
-    truth: Solution | str | os.PathLike[str],
-    *,
-    output: str | os.PathLike[str] | None = None,
+    solution: Solution | StrPath, truth: Solution | StrPath, *, output: StrPath | None = None
 ) -> tuple[PictureScores, ...]:
     """Return the scores of each true picture, on its best board at that board's best turn. `output` takes charts."""
     folder = None if output is None else claim_folder(Path(output), ["picture-[0-9]*.png"])
@@ -56,12 +53,14 @@ def score(
 
 
 def _judge(made: Layout, true: Layout, own: Bools) -> tuple[PictureScores, AccuracyChart]:
-    mates, true_mates = made.mates().reshape(-1, 4), true.mates().reshape(-1, 4)
+    mates = made.mates().reshape(-1, 4)
+    true_mates = true.mates().reshape(-1, 4)
     inner = true_mates[own] != NO_SIDE
     neighbour = float((mates == true_mates)[own][inner].mean()) if inner.any() else 1.0
 
     on_board = made.groups == np.bincount(made.groups[own]).argmax()
-    total, is_own = own.sum() + (on_board & ~own).sum(), own[on_board]
+    total = own.sum() + (on_board & ~own).sum()
+    is_own = own[on_board]
     right_sides = (mates == true_mates)[on_board] & is_own[:, None]
     options = [_at_turn(made, true, on_board, is_own, turn) for turn in range(4)]
     cells, turns, direct, shifted = max(
@@ -81,7 +80,8 @@ def _judge(made: Layout, true: Layout, own: Bools) -> tuple[PictureScores, Accur
 
 def _at_turn(made: Layout, true: Layout, on_board: Bools, is_own: Bools, turn: int) -> tuple[Ints, Ints, Ints, Ints]:
     """Return the board's cells and turns when it is turned, and each tile's verdict: direct, and at the best origin."""
-    cells, turns = made.cells[on_board], (made.turns[on_board] + turn) % 4
+    cells = made.cells[on_board]
+    turns = (made.turns[on_board] + turn) % 4
     for _ in range(turn):
         cells = np.column_stack([cells[:, 1], -cells[:, 0]])
     cells = cells - cells.min(axis=0)
@@ -91,7 +91,9 @@ def _at_turn(made: Layout, true: Layout, on_board: Bools, is_own: Bools, turn: i
         return np.select(faults, [Verdict.PUZZLE, Verdict.PLACE, Verdict.TURN], Verdict.RIGHT)
 
     reach = cells.sum(axis=1).min()
-    origins = [origin for origin in np.argwhere(np.ones((reach + 1, reach + 1))) if origin.sum() <= reach]
+    # Only an origin that puts some tile in its true cell can be better than the corner.
+    shifts = np.unique(cells - true.cells[on_board], axis=0)
+    origins = [np.zeros(2, int), *shifts[(shifts >= 0).all(axis=1) & (shifts.sum(axis=1) <= reach)]]
     return (
         cells,
         turns,

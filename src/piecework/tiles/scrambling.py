@@ -1,6 +1,5 @@
 """Make a puzzle, and its truth, from whole pictures."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -10,17 +9,19 @@ import numpy as np
 from piecework.assembly.boards import UNPLACED, Assembly, Board
 from piecework.assembly.solution import Solution
 from piecework.core.errors import InputError
-from piecework.core.files import write_json
+from piecework.core.files import StrPath
+from piecework.core.outputs import claim_folder, remove_stale
+from piecework.core.photos import PictureLike
 from piecework.core.pictures import write_picture
 from piecework.core.progress import Progress, map_in_threads, silent
+from piecework.core.stored import write_json
 from piecework.tiles.boards import as_solution, paste_tiles
-from piecework.tiles.folder import claim_folder, remove_stale
-from piecework.tiles.loading import PictureLike, TileSize, cut_pictures, read_pictures
+from piecework.tiles.loading import TileSize, cut_pictures, read_pictures
 
 
 def scramble(
     pictures: PictureLike | Iterable[PictureLike],
-    output: str | os.PathLike[str],
+    output: StrPath,
     *,
     tile: TileSize = 28,
     rotated: bool = False,
@@ -39,7 +40,8 @@ def scramble(
     """
     if not 0 <= missing_share < 1 or min(eroded_px, stray_count, seed) < 0:
         raise InputError("A number is out of range. Give the missing share from 0 to below 1, and the others from 0.")
-    folder, rng = claim_folder(Path(output), ("scrambled.png", "truth.json", "tiles")), np.random.default_rng(seed)
+    folder = claim_folder(Path(output), ("scrambled.png", "truth.json", "tiles"))
+    rng = np.random.default_rng(seed)
     claim_folder(folder / "tiles", ["[0-9]*.png"])
     whole, problems = read_pictures(pictures, progress)
     if problems:
@@ -66,11 +68,11 @@ def scramble(
         map_in_threads(lambda index: write_picture(files[index], turned[index]), range(len(files)), "Writing", progress)
         centres_px = np.array([pixels.shape[1::-1] for pixels in turned]) / 2 - 0.5
     else:
-        files, places = [folder / "scrambled.png"] * len(order), np.argwhere(np.ones(grid))
+        files = [folder / "scrambled.png"] * len(order)
+        places = np.argwhere(np.ones(grid))
         write_picture(files[0], paste_tiles(shown, places, turns))
         centres_px = (places[:, ::-1] + 0.5) * shown.shape[2:0:-1] - 0.5
-    for pattern in ("scrambled.png", "tiles/*.png"):
-        remove_stale(folder, pattern, files)
+    remove_stale(folder, ["scrambled.png", "tiles/*.png"], files)
 
     sizes = [(cells[boards == number].max(axis=0) + 1).tolist() for number in numbers.values()]
     truth = Assembly(

@@ -60,7 +60,8 @@ class Seams:
 
     def shortlist(self, count: int, progress: Progress) -> tuple[Ints, Floats, Ints]:
         """Return each side's cheapest mates or -1, their costs, and how many more tie with the last."""
-        mates, costs = np.empty((self.side_count, count), np.int64), np.empty((self.side_count, count), np.float32)
+        mates = np.empty((self.side_count, count), np.int64)
+        costs = np.empty((self.side_count, count), np.float32)
         ties = np.empty(self.side_count, np.int64)
 
         def sweep(block: tuple[int, Ints]) -> None:
@@ -78,7 +79,8 @@ class Seams:
         return [(kind, rows) for kind in range(self._kinds) for rows in blocks]
 
     def _block(self, kind: int, rows: Ints) -> Floats:
-        costs, per_tile = self._costs[kind].table(rows), 4 // self._kinds
+        costs = self._costs[kind].table(rows)
+        per_tile = 4 // self._kinds
         costs.reshape(len(rows), -1, per_tile)[np.arange(len(rows)), rows // per_tile] = np.inf
         if not self.rotated:
             for way in (0, 1):
@@ -103,7 +105,8 @@ def _both_ways(costs: Dissimilarity, first: Ints, second: Ints) -> Floats:
 @kernel
 def _cheapest(costs: Floats, count: int) -> tuple[Ints, Floats, Ints]:
     """Return the columns of the least costs in each row, in order; those costs; and how many others tie."""
-    columns, lowest = np.full((len(costs), count), -1), np.full((len(costs), count), np.inf, np.float32)
+    columns = np.full((len(costs), count), -1)
+    lowest = np.full((len(costs), count), np.inf, np.float32)
     ties = np.zeros(len(costs), np.int64)
     width = costs.shape[1]
     for row in range(len(costs)):
@@ -115,9 +118,11 @@ def _cheapest(costs: Floats, count: int) -> tuple[Ints, Floats, Ints]:
                 if costs[row, column] < limit:
                     place = count - 1
                     while place and lowest[row, place - 1] > costs[row, column]:
-                        lowest[row, place], columns[row, place] = lowest[row, place - 1], columns[row, place - 1]
+                        lowest[row, place] = lowest[row, place - 1]
+                        columns[row, place] = columns[row, place - 1]
                         place -= 1
-                    lowest[row, place], columns[row, place] = costs[row, column], column
+                    lowest[row, place] = costs[row, column]
+                    columns[row, place] = column
                     limit = lowest[row, count - 1]
         limit, within = np.float32((limit + _COST_FLOOR) * _TIE), 0
         for column in range(width):

@@ -1,6 +1,5 @@
 """From shuffled tiles to their pictures."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -15,28 +14,30 @@ from piecework.assembly.solution import Solution
 from piecework.core.arrays import Pixels
 from piecework.core.choices import TileMeasure, TileStrategy
 from piecework.core.errors import InputError
-from piecework.core.files import write_json
+from piecework.core.files import StrPath
 from piecework.core.options import check_choice, check_grid, check_seed
+from piecework.core.outputs import claim_folder, remove_stale
+from piecework.core.photos import PictureLike
 from piecework.core.pictures import write_picture
 from piecework.core.progress import Progress, silent
+from piecework.core.stored import write_json
 from piecework.tiles.boards import as_solution, framed_if_full, paste_tiles
 from piecework.tiles.evidence import weigh_seams
-from piecework.tiles.folder import claim_folder, remove_stale
-from piecework.tiles.loading import PictureLike, TileSize, load_tiles
+from piecework.tiles.loading import TileSize, load_tiles
 from piecework.tiles.merging import merge_tiles
 from piecework.tiles.published.buddies import full_table
 from piecework.tiles.published.mixed_bag import solve_mixed_bag
 from piecework.tiles.published.placer import place_tiles
 from piecework.tiles.seams import Seams
 
-_RESULTS = ("solution.json", "board-[0-9]*.png")
+_PICTURES = "board-[0-9]*.png"
 _MOST_PICTURES = 50
 
 
 def solve(
     pictures: PictureLike | Iterable[PictureLike],
     *,
-    output: str | os.PathLike[str] | None = None,
+    output: StrPath | None = None,
     tile: TileSize | None = None,
     rotated: bool = False,
     eroded_px: int = 0,
@@ -64,7 +65,7 @@ def solve(
     """
     measure = measure or ("learned" if strategy == "merge" else "prediction")
     _check_options(measure, strategy, eroded_px, grid, boards, seed)
-    folder = None if output is None else claim_folder(Path(output), _RESULTS)
+    folder = None if output is None else claim_folder(Path(output), ["solution.json", _PICTURES])
     tiles = load_tiles(pictures, tile, rotated, progress)
     seams = Seams(tiles.pixels, measure, rotated, eroded_px)
     table = None if strategy == "merge" else full_table(seams)
@@ -92,7 +93,7 @@ def solve(
             members = assembly.board_numbers == number
             write_picture(path, paste_tiles(tiles.pixels[members], assembly.cells[members], assembly.turns[members]))
         write_json(folder / "solution.json", solution)
-        remove_stale(folder, _RESULTS[1], written)
+        remove_stale(folder, [_PICTURES], written)
     return solution
 
 

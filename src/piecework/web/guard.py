@@ -32,7 +32,8 @@ class Guard:
         await (early or self._app)(scope, receive, with_headers)
 
     def _early_answer(self, request: Request) -> Response | None:
-        host, headers = request.headers.get("host", ""), request.headers
+        host = request.headers.get("host", "")
+        headers = request.headers
         if not self._is_ours(host):
             return PlainTextResponse("This is not piecework's address. Use the one that it printed.", 403)
         is_visit = (

@@ -5,13 +5,13 @@ import os
 import secrets
 import signal
 import threading
-import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from typing import Any, Literal, cast
 
+from piecework.core.clock import Deadline
 from piecework.core.errors import PieceworkError
 from piecework.core.limits import MAX_WAITING_JOBS
 from piecework.core.progress import Progress
@@ -43,7 +43,7 @@ class Job:
     progress: tuple[str, int, int] = ("", 0, 0)
     result: Any = None
     error: str | None = None
-    cancelled_s: float | None = None
+    grace: Deadline | None = None  # Once it is cancelled.
 
     @property
     def is_active(self) -> bool:
@@ -89,7 +89,7 @@ class Jobs:
     def cancel(self, job: Job) -> None:
         """Return once the job has stopped."""
         with self._changed:
-            job.cancelled_s = job.cancelled_s or time.monotonic()
+            job.grace = job.grace or Deadline(_GRACE_S)
             if job.state == "waiting":
                 self._end(job, "cancelled")
             self._changed.wait_for(lambda: not job.is_active or self._is_closing)
@@ -137,7 +137,8 @@ class Jobs:
 class _Worker:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
-        (self._pipe, far_end), self._stop = context.Pipe(), context.RawValue("b", 0)
+        self._pipe, far_end = context.Pipe()
+        self._stop = context.RawValue("b", 0)
         self._process = context.Process(target=_work, args=(far_end, self._stop), daemon=True)
         self._process.start()
         far_end.close()
@@ -150,8 +151,8 @@ class _Worker:
         try:
             self._stop.value = 0
             self._pipe.send(job.task)
-            while not is_closing() and time.monotonic() < (job.cancelled_s or float("inf")) + _GRACE_S:
-                self._stop.value = job.cancelled_s is not None
+            while not is_closing() and not (job.grace and job.grace.is_over()):
+                self._stop.value = job.grace is not None
                 if self._pipe.poll(_POLL_S):
                     state, content = self._pipe.recv()
                     if state == "running":

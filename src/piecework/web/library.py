@@ -28,7 +28,9 @@ _NOTICES_KEPT = 20
 
 class Library:
     def __init__(self, folder: Path, jobs: Jobs) -> None:
-        self._folder, self._jobs, self._writing = folder, jobs, threading.Lock()
+        self._folder = folder
+        self._jobs = jobs
+        self._writing = threading.Lock()
         for leftover in folder.glob(".deleted-*"):
             shutil.rmtree(leftover, ignore_errors=True)
         for shelf in self._shelves():

@@ -1,20 +1,22 @@
 """A jigsaw as the page keeps it: an ordinary puzzle's folder, with the page's own files in `web/`."""
 
-import json
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from piecework.assembly.boards import SURE
-from piecework.core.files import read_json, write_json
+from piecework.core.stored import read_json, write_json
 from piecework.jigsaw import folder as names
+from piecework.jigsaw.inspection import Advice
 from piecework.jigsaw.intake import record_so_far
 from piecework.jigsaw.record import StoredPicture
 
 STATE_FORMAT = 1
+VERDICT_FORMAT = 1
 
 _MOST_PROBLEMS = 12
+_REMEDY = "Remove that file: the photos are safe without it."
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,6 +49,15 @@ class PageState:
     notices: tuple[str, ...] = ()  # What went wrong while the user may have been away.
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Verdict:
+    """What was said of a photo as it came in."""
+
+    format: int = VERDICT_FORMAT
+    pieces: int | None = None
+    advice: tuple[Advice, ...] = ()
+
+
 @dataclass(frozen=True, slots=True)
 class Shelf:
     folder: Path
@@ -60,7 +71,7 @@ class Shelf:
         return self.folder / "web" / "state.json"
 
     def files_of(self, sha256: str) -> tuple[Path, Path, Path]:
-        """Return where a photo's marked-up picture, its thumbnail and its inspection are kept."""
+        """Return where a photo's marked-up picture, its thumbnail and its verdict are kept."""
         stem = self.folder / "web" / sha256[:16]
         return stem.with_suffix(".jpg"), stem.with_suffix(".small.jpg"), stem.with_suffix(".json")
 
@@ -68,7 +79,7 @@ class Shelf:
         """A folder that the command line wrote, and the user moved here, has no state yet."""
         if not self.state_file.exists():
             return PageState(name=self.folder.name)
-        return read_json(self.state_file, PageState, STATE_FORMAT, "Remove that file: the photos are safe without it.")
+        return read_json(self.state_file, PageState, STATE_FORMAT, _REMEDY)
 
     def write_state(self, state: PageState) -> None:
         write_json(self.state_file, state)
@@ -112,10 +123,11 @@ class Shelf:
                     packed.write(path, inside)
 
     def _picture(self, stored: StoredPicture) -> dict[str, Any]:
-        large, small, verdict = self.files_of(stored.sha256)
-        inspection = json.loads(verdict.read_bytes()) if verdict.exists() else {"pieces": None, "advice": []}
+        large, small, path = self.files_of(stored.sha256)
+        verdict = read_json(path, Verdict, VERDICT_FORMAT, _REMEDY) if path.exists() else Verdict()
         return {
-            **inspection,
+            "pieces": verdict.pieces,
+            "advice": verdict.advice,
             "source": stored.source,
             "picture": self._address(large),
             "thumbnail": self._address(small),

@@ -15,11 +15,11 @@ from starlette.routing import Route
 
 from piecework.core.choices import CutStyle, MaterialName
 from piecework.core.errors import InputError
-from piecework.core.files import to_json_line
 from piecework.core.lengths import parse_length_mm, parse_size_mm
+from piecework.core.stored import to_json_line
 from piecework.cut.silhouettes import shipped_whimsies
 from piecework.jigsaw.folder import GUIDE
-from piecework.jigsaw.guide.page import contents_of
+from piecework.jigsaw.guide.page import read_contents
 from piecework.web import tasks
 from piecework.web.jobs import Job, Jobs
 from piecework.web.library import Library
@@ -167,10 +167,11 @@ class Api:
     def _guide(self, request: Request, _body: _Empty) -> Response:
         if not (path := self._shelf(request).folder / GUIDE).exists():
             raise HTTPException(404, "This puzzle has no guide yet. Solve it first.")
-        return Response(contents_of(path.read_bytes()), media_type="application/json")
+        return as_response(read_contents(path))
 
     def _download(self, request: Request, _body: _Empty) -> Response:
-        shelf, archive = self._shelf(request), self._scratch.new_folder() / "puzzle.zip"
+        shelf = self._shelf(request)
+        archive = self._scratch.new_folder() / "puzzle.zip"
         shelf.pack(archive)
         return FileResponse(archive, filename=f"{shelf.folder.name}.zip", background=BackgroundTask(archive.unlink))
 

@@ -15,7 +15,7 @@ from piecework.core.limits import MAX_UPLOAD_BYTES
 
 _KEPT = 60
 _LONGEST_NAME = 100
-_SUFFIX = re.compile(r"\.(jpe?g|png|hei[cf]|webp|tiff?|bmp|svgz?|dxf)$", re.IGNORECASE)
+_SUFFIX = re.compile(r"\.(jpe?g|png|hei[cf]|avif|gif|webp|tiff?|bmp|svgz?|dxf)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,9 @@ class Upload:
 
 class Scratch:
     def __init__(self, folder: Path) -> None:
-        self._folder, self._uploads, self._made = folder, dict[str, Upload](), list[Path]()
+        self._folder = folder
+        self._uploads = dict[str, Upload]()
+        self._made = list[Path]()
 
     def new_folder(self) -> Path:
         """Return an empty folder, and remove the oldest if there are many."""

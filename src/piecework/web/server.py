@@ -22,7 +22,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Scope
 
 from piecework.core.errors import InputError, PieceworkError, reason
-from piecework.core.files import check_writable
+from piecework.core.outputs import check_writable
 from piecework.jigsaw.guide.page import guide_file
 from piecework.web.guard import Guard
 from piecework.web.jobs import BusyError, Jobs
@@ -60,7 +60,8 @@ class Server:
 
     def __init__(self, home: Path, port: int, *, lan: bool) -> None:
         check_writable(home)
-        self._home, self._token = home, secrets.token_urlsafe(16) if lan else None
+        self._home = home
+        self._token = secrets.token_urlsafe(16) if lan else None
         self._lock = FileLock(home / "server.lock")
         try:
             self._lock.acquire(timeout=0)
@@ -69,7 +70,7 @@ class Server:
             raise InputError(f"{home}: another piecework is serving these puzzles. Use its page, or stop it.") from None
         except OSError as error:
             raise InputError(f"Port {port} cannot be used ({reason(error)}). Choose another with --port.") from error
-        ending = f":{self._socket.getsockname()[1]}/" + f"?token={self._token}" * lan
+        ending = f":{self._socket.getsockname()[1]}/" + (f"?token={self._token}" if lan else "")
         self.address = f"http://{_LOOPBACK}{ending}"
         self.lan_addresses = [f"http://{host}{ending}" for host in _own_hosts()] if lan else []
 

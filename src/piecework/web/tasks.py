@@ -11,13 +11,13 @@ import msgspec
 
 from piecework import cut, jigsaw, sudoku
 from piecework.core.errors import InputError, PieceworkError
-from piecework.core.files import write_json
+from piecework.core.photos import Photo
 from piecework.core.pictures import load_picture, write_picture
 from piecework.core.progress import Progress
+from piecework.core.stored import write_json
 from piecework.jigsaw import intake
-from piecework.jigsaw.photos import Photo
 from piecework.simulate.demo import demo_photos
-from piecework.web.puzzles import Arrival, Shelf, SolveRequest
+from piecework.web.puzzles import Arrival, Shelf, SolveRequest, Verdict
 from piecework.web.scratch import Upload
 
 _THUMBNAIL_PX = 640
@@ -100,9 +100,10 @@ def _store(shelf: Shelf, photo: Photo, is_box: bool, replaces: str | None) -> No
     if is_box:
         intake.set_box(shelf.folder, photo)
     else:
-        write_json(verdict, intake.add_photo(shelf.folder, photo, large, replaces))
+        inspection = intake.add_photo(shelf.folder, photo, large, replaces)
+        write_json(verdict, Verdict(pieces=inspection.pieces, advice=inspection.advice))
     picture = photo.load(_THUMBNAIL_PX) if is_box else load_picture(large, enough_px=_THUMBNAIL_PX)
-    write_picture(small, picture.resized(_THUMBNAIL_PX).on_ground(255))
+    write_picture(small, picture.resized(_THUMBNAIL_PX).on_ground())
 
 
 def _cut_result(report: cut.Report, uploads: Sequence[Upload]) -> Any:

@@ -20,7 +20,8 @@ def starting_cells(is_free: Bools, count: int, rng: np.random.Generator) -> Ints
     pixels = np.argwhere(is_free)
     stride = max(int(np.sqrt(len(pixels) / count / _SAMPLES_PER_CELL)), 1)
     samples = np.argwhere(is_free[::stride, ::stride]) * float(stride)
-    seeds, handicaps = _spread_out(samples, count, rng), np.zeros(count)
+    seeds = _spread_out(samples, count, rng)
+    handicaps = np.zeros(count)
     cell_px = len(pixels) / count
     for _ in range(_LLOYD_ROUNDS):
         owners = _owners(seeds, handicaps, samples)

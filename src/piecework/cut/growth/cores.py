@@ -78,7 +78,9 @@ def _is_simple(mask: Pixels, row: int, col: int) -> bool:
     """Yokoi's count of the 8-connected groups that the pixel would join is one."""
     groups = 0
     for side in range(0, 8, 2):
-        beside, corner, following = _RING[side], _RING[side + 1], _RING[(side + 2) % 8]
+        beside = _RING[side]
+        corner = _RING[side + 1]
+        following = _RING[(side + 2) % 8]
         if not mask[row + beside[0], col + beside[1]]:
             groups += mask[row + corner[0], col + corner[1]] | mask[row + following[0], col + following[1]]
     return groups == 1

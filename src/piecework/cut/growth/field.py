@@ -74,7 +74,8 @@ class _Piece:
         self.noise_offset = np.zeros(2, int)
         mask = (labels[window] == label).astype(np.uint8)
         self._is_free = labels[window] != NO_LABEL
-        self.share, self.claims = mask.astype(np.float32), np.zeros(mask.shape, np.float32)
+        self.share = mask.astype(np.float32)
+        self.claims = np.zeros(mask.shape, np.float32)
         self._heat = _blur(self.share, recipe.first_heat_blur_px) * insulation[window]
         self._area = self._first_area = float(mask.sum())
 
@@ -84,7 +85,8 @@ class _Piece:
             self._bias += np.clip((recipe.trunk_px - _distances_to(spine(depths, _PRUNED_PX))) / 2, 0, 1)
         self._core = np.zeros_like(mask)
         self._core.flat[depths.argmax()] = 1
-        self._hold, self._neck_terms = np.zeros_like(self.share), np.zeros_like(self.share)
+        self._hold = np.zeros_like(self.share)
+        self._neck_terms = np.zeros_like(self.share)
 
     def claim(self, step: int, noise: Floats) -> None:
         """Work out how strongly the piece wants each pixel."""
@@ -162,7 +164,8 @@ def _settle(shares: Floats, heat: Floats, claims: Floats, totals: Floats, latent
                 share = claims[row, col] / totals[row, col]
                 area += share
             warmed = heat[row, col] + np.float32(latent_heat) * (share - shares[row, col])
-            heat[row, col], shares[row, col] = warmed + np.float32(cooling) * (share - warmed), share
+            heat[row, col] = warmed + np.float32(cooling) * (share - warmed)
+            shares[row, col] = share
     return area
 
 

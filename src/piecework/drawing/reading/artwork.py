@@ -50,7 +50,8 @@ class Artwork:
     def _is_background(self, figure: Figure, others: list[Figure]) -> bool:
         if not figure.fill or figure.stroke or len(figure.lines_mm) != 1:
             return False
-        corners, points = as_xy(figure.lines_mm[0]), as_xy(np.concatenate(lines_of(others)))
+        corners = as_xy(figure.lines_mm[0])
+        points = as_xy(np.concatenate(lines_of(others)))
         low, high = corners.min(axis=0), corners.max(axis=0)
         is_rectangle = abs(area(figure.lines_mm[0])) > _NEARLY_ALL * (high - low).prod()
         is_page = (high - low).prod() > _NEARLY_ALL * self.page_mm.real * self.page_mm.imag

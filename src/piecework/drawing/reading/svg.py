@@ -13,6 +13,7 @@ from piecework.core.arrays import Points
 from piecework.core.errors import InputError
 from piecework.core.lengths import MM_PER_INCH
 from piecework.core.limits import MAX_DRAWING_DEPTH, MAX_DRAWING_ELEMENTS
+from piecework.core.markup import TOO_LARGE, parse_xml
 from piecework.core.plane import from_xy, length
 from piecework.drawing.colours import Colour
 from piecework.drawing.notes import decode_notes
@@ -42,11 +43,8 @@ def read_svg(content: bytes, path: Path) -> Artwork:
 
 
 def _checked_tree(content: bytes, path: Path) -> ElementTree.Element:
-    """Parse the XML, and refuse what would grow past the limits. The parser itself refuses swelling entities."""
-    try:
-        root = ElementTree.fromstring(content.lstrip(b" \t\r\n"))
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise InputError(f"{path}: is cut short or damaged ({error}). Save it again.") from error
+    """Parse the XML, and refuse what its `use` elements would grow past the limits."""
+    root = parse_xml(content, path)
     if _kind(root) != "svg":
         raise InputError(f"{path}: is XML, but not SVG. Save the drawing as SVG or DXF.")
     by_link = {f"#{element.get('id')}": element for element in root.iter()}
@@ -55,10 +53,7 @@ def _checked_tree(content: bytes, path: Path) -> ElementTree.Element:
         element, depth = pending.pop()
         count += 1
         if depth > MAX_DRAWING_DEPTH or count > MAX_DRAWING_ELEMENTS:
-            raise InputError(
-                f"{path}: is over the limit of {MAX_DRAWING_ELEMENTS} elements, or of {MAX_DRAWING_DEPTH} nested "
-                "groups. Keep only the lines that matter."
-            )
+            raise InputError(f"{path}: {TOO_LARGE}")
         links = [element.get(name, "") for name in _LINKS] if _kind(element) == "use" else []
         pending += [(child, depth + 1) for child in (*element, *(by_link[each] for each in links if each in by_link))]
     return root

@@ -29,7 +29,9 @@ class Alignment:
 
 def align(box_lab: Floats, patches: Patches, piece: int, arms: Points, centres: Points, turns: Ints) -> Alignment:
     """Fit an affine warp at each place, by Lucas and Kanade's method. `arms` lead from the centre to the corners."""
-    lab, weights, size = patches.lab[piece], patches.weights[piece].ravel(), patches.weights.shape[1]
+    lab = patches.lab[piece]
+    weights = patches.weights[piece].ravel()
+    size = patches.weights.shape[1]
     steps = (np.arange(size) - (size - 1) / 2) / patches.samples_per_side
     points = (steps + 1j * steps[:, None]).ravel()
     down, right = (slope.reshape(-1, 3, 1) * patches.samples_per_side for slope in np.gradient(lab, axis=(0, 1)))
@@ -39,7 +41,8 @@ def align(box_lab: Floats, patches: Patches, piece: int, arms: Points, centres: 
     weighted_slopes = (slopes * weights[:, None, None]).reshape(-1, len(_WARP_SPREADS)).astype(np.float32)
     curvature = weighted_slopes.T @ slopes.reshape(weighted_slopes.shape)
 
-    warps, rotations = np.zeros((len(centres), len(_WARP_SPREADS))), 1j ** turns[:, None]
+    warps = np.zeros((len(centres), len(_WARP_SPREADS)))
+    rotations = 1j ** turns[:, None]
     for remaining in reversed(range(_ROUNDS)):
         colours = sample(
             box_lab, (centres[:, None] + rotations * (points + warps @ moves.T)) * patches.samples_per_side

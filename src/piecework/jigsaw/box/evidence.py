@@ -14,7 +14,8 @@ _WORTH_TRYING = 0.1
 
 
 def with_box(evidence: Evidence, reading: BoxReading) -> Evidence:
-    side_count, place_count = 4 * evidence.piece_count, reading.chances.shape[1]
+    side_count = 4 * evidence.piece_count
+    place_count = reading.chances.shape[1]
     # By side and place.
     middles = ((reading.corners + np.roll(reading.corners, -1, axis=2)) / 2).transpose(0, 2, 1).reshape(side_count, -1)
     directions = (np.arange(4)[:, None] + reading.turns[:, None]).reshape(side_count, -1) % 4

@@ -28,14 +28,16 @@ class OnBox:
 
 def place_on_box(reading: BoxReading, assembly: Assembly, corners: Points) -> tuple[OnBox, Assembly]:
     """Also return the assembly with the box's way up. `corners` are those of the assembled pieces, in sides."""
-    on_box, confidences = np.full(corners.shape, complex(np.nan, np.nan)), np.zeros(len(corners))
+    on_box = np.full(corners.shape, complex(np.nan, np.nan))
+    confidences = np.zeros(len(corners))
     groups = assembly.layout.groups
     for group in np.unique(groups):
         members = np.flatnonzero(groups == group)
         to_view, turn, chance = _vote(reading, members, corners, assembly.turns)
         if chance < _LEAST_CHANCE:
             continue
-        on_box[members], confidences[members] = project(to_view, corners[members]), chance
+        on_box[members] = project(to_view, corners[members])
+        confidences[members] = chance
         if assembly.board_numbers[members[0]] == UNPLACED:
             assembly = replace(assembly, turns=(assembly.turns + turn * (groups == group)) % 4)
         else:
@@ -48,8 +50,10 @@ def _vote(reading: BoxReading, members: Ints, corners: Points, turns: Ints) -> t
     strongest = np.argsort(-reading.chances[members], axis=None, kind="stable")[:_MOST_VOTES]
     rows, places = np.unravel_index(strongest, reading.chances[members].shape)
     voters = members[rows]
-    chances, group_turns = reading.chances[voters, places], (reading.turns[voters, places] - turns[voters]) % 4
-    here, there = corners[voters].mean(axis=1), reading.corners[voters, places].mean(axis=1)
+    chances = reading.chances[voters, places]
+    group_turns = (reading.turns[voters, places] - turns[voters]) % 4
+    here = corners[voters].mean(axis=1)
+    there = reading.corners[voters, places].mean(axis=1)
     shifts = there - here * 1j**group_turns
     agree = np.abs(shifts - shifts[:, None]) < _AGREEMENT + _DRIFT * np.abs(here - here[:, None])
     agree &= group_turns == group_turns[:, None]
@@ -63,7 +67,8 @@ def _vote(reading: BoxReading, members: Ints, corners: Points, turns: Ints) -> t
             as_xy(corners[voters[party]].ravel()), as_xy(reading.corners[voters[party], places[party]].ravel())
         )
         to_view = to_view if fitted is None else fitted
-    support, opposition = chances[party].sum(), (agree[~party][:, ~party] @ chances[~party]).max(initial=0)
+    support = chances[party].sum()
+    opposition = (agree[~party][:, ~party] @ chances[~party]).max(initial=0)
     chance = 1 - np.prod(1 - chances[party])
     return (
         to_view,

@@ -106,9 +106,14 @@ def read_box(
         return None
 
     wanted = _worth_searching(by_detail, assembly)
-    places, shape = _find(lessons, sought.of(wanted), progress), (len(arms), _PLACES_KEPT)
-    corners, turns, chances = np.zeros((*shape, 4), complex), np.zeros(shape, int), np.zeros(shape)
-    corners[wanted], turns[wanted], chances[wanted] = places.corners, places.turns, places.chances
+    places = _find(lessons, sought.of(wanted), progress)
+    shape = (len(arms), _PLACES_KEPT)
+    corners = np.zeros((*shape, 4), complex)
+    turns = np.zeros(shape, int)
+    chances = np.zeros(shape)
+    corners[wanted] = places.corners
+    turns[wanted] = places.turns
+    chances[wanted] = places.chances
     return BoxReading(view=lessons.view, corners=corners, turns=(turns + assembly.turns[:, None]) % 4, chances=chances)
 
 

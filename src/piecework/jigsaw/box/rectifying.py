@@ -36,7 +36,7 @@ def rectify(box: Picture, cutouts: Sequence[Cutout], poses: Poses, piece_groups:
     """Return the homography from the box's file to a square-on view, measured in sides; None if nothing matches."""
     pieces, groups, side_px = _without_rims(cutouts, poses, piece_groups)
     small = box.resized(min(_BOX_PX, 2 * box.long_side_px))
-    on_pieces, on_box, factors = _matches(pieces, groups >= 0, small.on_ground(255))
+    on_pieces, on_box, factors = _matches(pieces, groups >= 0, small.on_ground())
     owners = groups[on_pieces.imag.astype(int), on_pieces.real.astype(int)]
     on_pieces, factors = on_pieces / side_px, factors * side_px
     first, second = _links(on_pieces, on_box, factors, owners)
@@ -44,7 +44,8 @@ def rectify(box: Picture, cutouts: Sequence[Cutout], poses: Poses, piece_groups:
         return None
 
     # Whichever way a piece lies, its map to the box has the same scale, and the same turn but for quarters.
-    steps, box_steps = on_pieces[second] - on_pieces[first], on_box[second] - on_box[first]
+    steps = on_pieces[second] - on_pieces[first]
+    box_steps = on_box[second] - on_box[first]
     factors = box_steps / steps
     sample = factors[:: 1 + len(factors) // _FACTORS_TRIED, None]
     common = complex(

@@ -19,7 +19,8 @@ def search(box_lab: Floats, patches: Patches, progress: Progress) -> tuple[Point
 
     Every patch is compared with every window of the box. The weighted sums of squares are matrix products.
     """
-    size, reach = patches.weights.shape[1], round(_SAME_PLACE * patches.samples_per_side)
+    size = patches.weights.shape[1]
+    reach = round(_SAME_PLACE * patches.samples_per_side)
     count = int(np.clip(_PLACES_IN_ALL // len(patches.lab), *_PLACES_RANGE))
     windows = sliding_window_view(box_lab, (size, size), axis=(0, 1))
     shape = windows.shape[:2]
@@ -48,7 +49,8 @@ def _at_four_turns(patches: Floats) -> Floats:
 
 def _deepest_dips(errors: Floats, count: int, reach: int) -> tuple[Points, Ints]:
     """Return the lowest points of a piece's four maps of errors, no two of them within `reach` at one turn."""
-    corners, turns = np.zeros(count, complex), np.zeros(count, int)
+    corners = np.zeros(count, complex)
+    turns = np.zeros(count, int)
     lowest_in_rows = errors.min(axis=2)
     for place in range(count):
         turn, row = divmod(int(lowest_in_rows.argmin()), errors.shape[1])

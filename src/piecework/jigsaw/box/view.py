@@ -27,13 +27,12 @@ class BoxView:
         """Return the view that holds the picture, unless that is absurdly small or large."""
         width, height = picture.full_size_px
         middle_px = np.array(complex(width, height) / 2)
-        corners, middle = (
-            project(from_file, np.array([0, width, 1j * height, 2 * middle_px])),
-            project(from_file, middle_px),
-        )
+        corners = project(from_file, np.array([0, width, 1j * height, 2 * middle_px]))
+        middle = project(from_file, middle_px)
         reach = _MOST_REACH * magnification(from_file, middle_px) * max(width, height) / 2
         extent = as_xy(middle) + np.clip(as_xy(corners - middle), -reach, reach)
-        low, size = extent.min(axis=0) - _MARGIN, np.ptp(extent, axis=0) + 2 * _MARGIN
+        low = extent.min(axis=0) - _MARGIN
+        size = np.ptp(extent, axis=0) + 2 * _MARGIN
         if not (size.min() > _LEAST_SIZE and size.prod() < _LARGEST_AREA):
             return None
         return cls(picture=picture, from_file=similarity(1, -complex(*low)) @ from_file, size=complex(*size))
@@ -51,5 +50,6 @@ class BoxView:
         wanted_px = max(self.picture.full_size_px) * float(magnification(to_view, middle_px))
         source = self.picture.resized(min(wanted_px, self.picture.long_side_px))
         size_px = np.ceil(as_xy(np.array(self.size * side_px))).astype(int).tolist()
-        pixels, to_view = source.on_ground(255), to_view @ source.to_full_size
+        pixels = source.on_ground()
+        to_view = to_view @ source.to_full_size
         return cv2.warpPerspective(pixels, to_view, size_px, None, cv2.INTER_CUBIC, border, BACKDROP)

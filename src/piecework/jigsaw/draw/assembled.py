@@ -76,7 +76,8 @@ def _cut_out(picture: Picture, piece: Piece, corners_px: Points, side_px: float,
     face = np.zeros(pixels.shape[:2], np.uint8)
     fill(face, outline[::2], (255,))
     # The outermost pixels of a face have some of the ground in them.
-    seam, face = cv2.dilate(face, _disc(seam_px)), cv2.erode(face, _disc(1))
+    seam = cv2.dilate(face, _disc(seam_px))
+    face = cv2.erode(face, _disc(1))
 
     # The seam takes a darkened blur of the print beside it, so that no ground shows between pieces.
     nearby = cv2.blur(cv2.cvtColor(np.dstack([pixels, face]), cv2.COLOR_RGBA2mRGBA), (4 * seam_px + 1,) * 2)

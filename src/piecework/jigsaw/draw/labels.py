@@ -47,7 +47,8 @@ def place_badge(sighting: Sighting, placement: Placement, several_boards: bool) 
         colour = WHITE if placement.on_box.confidence >= SURE else AMBER
         return Badge(sighting=sighting, lines=[placement.name, "on box"], colour=colour, turn_deg=placement.turn_deg)
     lines = [placement.name, f"r{placement.row + 1} c{placement.col + 1}"]
-    lines += [f"grp {placement.board + 1}"] * several_boards
+    if several_boards:
+        lines.append(f"grp {placement.board + 1}")
     return Badge(
         sighting=sighting,
         lines=lines,

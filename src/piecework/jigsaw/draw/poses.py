@@ -36,9 +36,13 @@ def pose_pieces(
     `on_box` is the corners of the pieces on the box picture, or NaN, and its size. The others go below it.
     """
     corners, box_size = on_box or (np.full((len(pieces), 4), complex(np.nan, np.nan)), 0j)
-    corners, own_corners, groups = corners.copy(), sides.curves[:, 0].reshape(-1, 4), assembly.layout.groups
+    corners = corners.copy()
+    own_corners = sides.curves[:, 0].reshape(-1, 4)
+    groups = assembly.layout.groups
     line_width = 1.5 * np.sqrt(len(pieces) + 3 * groups.max())
-    cursor, width, height = 1j * box_size.imag, box_size.real, box_size.imag
+    cursor = 1j * box_size.imag
+    width = box_size.real
+    height = box_size.imag
     for group in np.unique(groups[np.isnan(corners[:, 0])]):
         members = groups == group
         board = _knit(own_corners[members], assembly.cells[members], assembly.turns[members])
@@ -47,7 +51,8 @@ def pose_pieces(
             cursor = 1j * height
         corners[members] = board + cursor
         cursor += board.real.max() + _MARGIN
-        width, height = max(width, cursor.real), max(height, cursor.imag + board.imag.max() + _MARGIN)
+        width = max(width, cursor.real)
+        height = max(height, cursor.imag + board.imag.max() + _MARGIN)
 
     sharpest_px = np.clip(np.median([piece.sighting.side_px for piece in pieces]), *_SIDE_RANGE_PX)
     side_px = float(min(sharpest_px, np.sqrt(_PICTURE_PIXELS / (width * height))))

@@ -15,6 +15,8 @@ from piecework.jigsaw.draw.page import Page
 from piecework.jigsaw.guide.steps import Step, order_steps
 from piecework.jigsaw.verdict import Fate
 
+GUIDE_FORMAT = 1
+
 _OUTLINE_POINTS = 72
 _PHOTO_SIDE_PX = 120
 _ALL_PHOTOS_PIXELS = 60e6
@@ -50,6 +52,7 @@ class ShownPiece:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Contents:
+    format: int = GUIDE_FORMAT  # The web page reads these contents back, for its own copy of the script.
     key: str  # Under which a browser remembers the step.
     board_count: int
     picture: Sheet

@@ -39,10 +39,8 @@ def partition_to_edges(source: Partition, *, signed: bool) -> Conversion:
     require(side * side <= MAX_LOGIC_TILES, f"it would be over the limit of {MAX_LOGIC_TILES} tiles.")
     frame = sorted(set(box(side, side)) - set(shifted(box(source.triple_count, source.target), (1, 1))))
     fresh = count(3)
-    tiles, owners = (
-        framed(Painter(lambda way: (_LONG_SIDE, _END)[way % 2], fresh), frame, (side, side)),
-        [-1] * len(frame),
-    )
+    tiles = framed(Painter(lambda way: (_LONG_SIDE, _END)[way % 2], fresh), frame, (side, side))
+    owners = [-1] * len(frame)
     for index, number in enumerate(source.numbers):
         joint = str(next(fresh))  # One for each bar: equal numbers that shared one could trade tiles.
         tiles += [
@@ -80,7 +78,8 @@ def _check_premises(source: Partition) -> None:
 def _bars(source: Partition, solution: Solution, padding: int) -> Iterator[tuple[int, Cells]]:
     ends: dict[int, int] = defaultdict(int)
     for each in solution:
-        row, length = each.cells[0][0], source.numbers[each.piece] + padding
+        row = each.cells[0][0]
+        length = source.numbers[each.piece] + padding
         yield each.piece, shifted(box(1, length), (row, ends[row]))
         ends[row] += length
 

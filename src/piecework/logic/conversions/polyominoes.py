@@ -82,7 +82,9 @@ def polyomino_to_unsigned(source: Packing) -> Conversion:
     frame = sorted(set(box(rows, cols)) - set(shifted(source.board, (1, 1))))
     _check_packing(source, frame, rows * cols)
     painter = Painter(lambda _way: _OUTLINE, count(2))
-    tiles, owners, first_tiles = framed(painter, frame, (rows, cols)), [(-1, 0)] * len(frame), defaultdict(list)
+    tiles = framed(painter, frame, (rows, cols))
+    owners = [(-1, 0)] * len(frame)
+    first_tiles = defaultdict(list)
     for number, piece in enumerate(source.pieces):
         for _ in range(piece.copies):
             first_tiles[number].append(len(tiles))
@@ -96,7 +98,8 @@ def polyomino_to_unsigned(source: Packing) -> Conversion:
         for each in solution:
             cells = source.pieces[each.piece].cells
             turn = next(turn for turn in range(4) if Move(turn).of_shape(cells) == shape_of(each.cells))
-            moved, first = Move(turn).of(cells, (0, 0)), next(unused[each.piece])
+            moved = Move(turn).of(cells, (0, 0))
+            first = next(unused[each.piece])
             shift = min(each.cells)[0] - min(moved)[0] + 1, min(each.cells)[1] - min(moved)[1] + 1
             placements += [Placement(first + index, (cell,), turn) for index, cell in enumerate(shifted(moved, shift))]
         return tuple(sorted(placements, key=lambda each: each.cells))

@@ -1,7 +1,6 @@
 """Read a puzzle in any of the formats, told apart by content; and write one in ours."""
 
 import io
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -9,8 +8,9 @@ from typing import get_args
 
 from piecework.core.choices import LogicFormat
 from piecework.core.errors import InputError
-from piecework.core.files import read_bytes, write_bytes
-from piecework.core.limits import MAX_LOGIC_BYTES
+from piecework.core.files import StrPath, read_bytes, write_bytes
+from piecework.core.limits import MAX_LOGIC_BYTES, MAX_LOGIC_LINES
+from piecework.core.markup import parse_xml
 from piecework.core.options import check_choice
 from piecework.core.text import decoded_lines
 from piecework.logic.formats import burrtools, own, plain
@@ -27,17 +27,20 @@ _READERS: dict[str, Callable[[list[Line]], Puzzle]] = {
 }
 
 
-def load(file: str | os.PathLike[str], *, format: LogicFormat | None = None) -> Puzzle:
+def load(file: StrPath, *, format: LogicFormat | None = None) -> Puzzle:
     """Read a puzzle. Only Tetravex has to be named, since nothing in its files gives the order of their sides."""
     path = Path(file)
     if format is not None:
         check_choice("format", format, get_args(LogicFormat))
     content = read_bytes(path, MAX_LOGIC_BYTES)
     is_xml = format == "burrtools" or (format is None and content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"))
+    if content.count(b"\n") > MAX_LOGIC_LINES:
+        raise InputError(f"{path}: is over the limit of {MAX_LOGIC_LINES} lines. Give a smaller puzzle.")
+    root = parse_xml(content, path) if is_xml else None
     lines = [] if is_xml else numbered(decoded_lines(io.BufferedReader(io.BytesIO(content)), str(path)))
     try:
-        if is_xml:
-            return burrtools.parse(content)
+        if root is not None:
+            return burrtools.parse(root)
         return _READERS[format or ("dlx" if path.suffix.lower() == ".dlx" else _format_of(lines))](lines)
     except LineError as error:
         raise InputError(f"{path}, line {error.number}: {error}") from None
@@ -45,7 +48,7 @@ def load(file: str | os.PathLike[str], *, format: LogicFormat | None = None) -> 
         raise InputError(f"{path}: {error}") from None
 
 
-def save(puzzle: Puzzle, file: str | os.PathLike[str]) -> None:
+def save(puzzle: Puzzle, file: StrPath) -> None:
     """Write a puzzle in our own format; or an exact cover in Knuth's."""
     write_bytes(Path(file), own.as_text(puzzle).encode())
 

@@ -13,21 +13,21 @@ from piecework.logic.puzzles.cells import Cells, shape_of
 from piecework.logic.puzzles.packing import Packing, Piece
 
 _GRIDS = {"1": "triangular prisms", "2": "spheres", "3": "rhombic tetrahedra", "4": "tetrahedra and octahedra"}
-_DAMAGED = "It is cut short or damaged, or is not BurrTools'. Save it again."
+_DAMAGED = "It is damaged, or is not BurrTools'. Save it again."
 
 
-def parse(content: bytes) -> Packing:
+def parse(root: ElementTree.Element) -> Packing:
     try:
-        root = ElementTree.fromstring(content.lstrip(b" \t\r\n"))
         grid = next((each.get("type", "0") for each in root.iter("gridType")), "0")
         if grid != "0":
             raise InputError(
                 f"Its grid is of {_GRIDS.get(grid, 'another kind')}. Only flat puzzles of cubes can be read."
             )
-        voxels, problem = root.findall("shapes/voxel"), root.findall("problems/problem")[0]
+        voxels = root.findall("shapes/voxel")
+        problem = root.findall("problems/problem")[0]
         board, optional = _flat_cells(voxels[int(problem.findall("result")[0].attrib["id"])])
         pieces = [_piece(entry, voxels) for entry in problem.findall("shapes/shape")]
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
+    except (LookupError, ValueError) as error:
         raise InputError(_DAMAGED) from error
     return Packing(board=board, optional=optional, pieces=tuple(piece for piece in pieces if piece.copies))
 
@@ -42,7 +42,8 @@ def _piece(entry: ElementTree.Element, voxels: list[ElementTree.Element]) -> Pie
 
 def _flat_cells(voxel: ElementTree.Element) -> tuple[Cells, Cells]:
     """Return a shape's cells, and those of them that are variable. It may lie in any of the three planes."""
-    size, text = [int(voxel.attrib[axis]) for axis in "zyx"], "".join((voxel.text or "").split())
+    size = [int(voxel.attrib[axis]) for axis in "zyx"]
+    text = "".join((voxel.text or "").split())
     if re.search(r"\d", text):
         raise InputError("It has colour constraints. Only puzzles without them can be read.")
     if prod(size) != len(text) or len(text) > 100 * MAX_LOGIC_CELLS:

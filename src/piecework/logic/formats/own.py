@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import cast
 
-from piecework.core.errors import InputError
+from piecework.core.errors import InputError, from_the_future
 from piecework.core.limits import MAX_LOGIC_CELLS, MAX_LOGIC_TILES
 from piecework.logic.formats.lines import Line, LineError, drawn_cells, is_drawing, whole_number
 from piecework.logic.puzzles import Puzzle
@@ -40,7 +40,7 @@ def parse(lines: list[Line]) -> Puzzle:
     entries = list(_entries(lines))
     for entry in (each for each in entries if each.keyword == "piecework"):
         if whole_number("".join(entry.words), entry.line) > FORMAT:
-            raise LineError(entry.line, f"it has format {entry.words[0]}, from a newer piecework. Upgrade to open it.")
+            raise LineError(entry.line, from_the_future(entry.words[0]))
     kind = "".join(_only(entries, "kind").words).lower()
     if kind not in _KEYWORDS:
         raise LineError(_only(entries, "kind").line, f"there is no kind {kind!r}. Choose from: {', '.join(_KEYWORDS)}.")
@@ -58,7 +58,7 @@ def parse(lines: list[Line]) -> Puzzle:
 
 def as_text(puzzle: Puzzle) -> str:
     if isinstance(puzzle, ExactCover):
-        items = [*puzzle.primary, *["|"] * bool(puzzle.secondary), *puzzle.secondary]
+        items = (*puzzle.primary, "|", *puzzle.secondary) if puzzle.secondary else puzzle.primary
         return "".join(" ".join(words) + "\n" for words in (items, *puzzle.options))
     if isinstance(puzzle, Partition):
         body = [f"numbers {' '.join(map(str, puzzle.numbers))}"]
@@ -105,7 +105,9 @@ def _size(text: str, line: Line) -> Cell:
 
 
 def _edge_puzzle(entries: list[_Entry], kind: Matching) -> EdgePuzzle:
-    board, tiles, pins = _only(entries, "board"), list[Sides](), []
+    board = _only(entries, "board")
+    tiles = list[Sides]()
+    pins = []
     for entry in _all(entries, "tile"):
         if len(entry.words) < 4 or not (extras := _TILE_EXTRAS.fullmatch(" ".join(entry.words[4:]).lower())):
             raise LineError(
@@ -136,13 +138,15 @@ def _edge_puzzle(entries: list[_Entry], kind: Matching) -> EdgePuzzle:
 def _packing(entries: list[_Entry]) -> Packing:
     board, pieces = _only(entries, "board"), list[Piece]()
     cells = drawn_cells(board.drawing, "#+") or box(*_size("".join(board.words), board.line))
+    area = 0
     for entry in _all(entries, "piece"):
         words = list(entry.words)
         copies = int(words.pop()[1:]) if words and re.fullmatch(r"x[0-9]{1,6}", words[-1]) else 1
         shape = drawn_cells(entry.drawing, "#") or box(*_size(words[-1] if words else "", entry.line))
         name = " ".join(words if entry.drawing else words[:-1] or words)
         pieces.append(Piece(name or str(len(pieces) + 1), shape_of(shape), copies))
-        if sum(len(piece.cells) for piece in pieces[-MAX_LOGIC_TILES:]) > MAX_LOGIC_CELLS:
+        area += len(shape)
+        if area > MAX_LOGIC_CELLS:
             raise LineError(entry.line, f"the pieces are over the limit of {MAX_LOGIC_CELLS} cells. Give fewer.")
     return Packing(
         board=cells,
@@ -171,12 +175,13 @@ def _packing_lines(puzzle: Packing) -> list[str]:
     lines = [f"turning {_word(puzzle.turning)}", f"flips {_word(puzzle.flips)}", f"gaps {_word(has_gaps)}"]
     lines += _shape_lines("board", puzzle.board, () if has_gaps else puzzle.optional, "")
     for piece in puzzle.pieces:
-        lines += _shape_lines(f"piece {piece.name}", piece.cells, (), f" x{piece.copies}" * (piece.copies > 1))
+        lines += _shape_lines(f"piece {piece.name}", piece.cells, (), f" x{piece.copies}" if piece.copies > 1 else "")
     return lines
 
 
 def _shape_lines(heading: str, cells: Cells, optional: Cells, ending: str) -> list[str]:
-    (rows, cols), marks = size_of(cells), dict.fromkeys(cells, "#") | dict.fromkeys(optional, "+")
+    rows, cols = size_of(cells)
+    marks = dict.fromkeys(cells, "#") | dict.fromkeys(optional, "+")
     if len(cells) == rows * cols and not optional:
         return [f"{heading.removesuffix(f' {rows}x{cols}')} {rows}x{cols}{ending}"]
     return [heading + ending, *("".join(marks.get((row, col), ".") for col in range(cols)) for row in range(rows))]

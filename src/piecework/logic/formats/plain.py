@@ -70,7 +70,8 @@ def parse_tetravex(lines: list[Line]) -> EdgePuzzle:
             )
         top, left, right, bottom = list(digits)
         tiles.append((top, right, bottom, left))
-        pins += [Placement(number, (divmod(number, size),))] * ("@" in line.text)
+        if "@" in line.text:
+            pins.append(Placement(number, (divmod(number, size),)))
     return EdgePuzzle(rows=size, cols=size, tiles=tuple(tiles), turning=False, pins=tuple(pins))
 
 
@@ -103,7 +104,8 @@ def parse_dlx(lines: list[Line]) -> ExactCover:
         raise LineError(lines[0], "an item's name has a bar or a colon. Multiplicities are not supported.")
     with blaming(lines[0]):
         ExactCover(primary=primary, secondary=secondary, options=())
-    options, known = tuple(tuple(line.text.split()) for line in lines[1:]), (set(primary), set(secondary))
+    options = tuple(tuple(line.text.split()) for line in lines[1:])
+    known = (set(primary), set(secondary))
     for line, option in zip(lines[1:], options, strict=True):
         with blaming(line):
             check_option(option, *known)

@@ -46,7 +46,8 @@ class EdgePuzzle:
         unsigned = [colour for colour in self.colours if colour != self.border and colour[:1] not in _OPPOSITE]
         if unsigned and self.kind != "unsigned":
             raise InputError(f"The colour {unsigned[0]!r} has no sign. Start it with + or -, or make it the border.")
-        pinned_tiles, pinned_cells = {pin.piece for pin in self.pins}, {pin.cells for pin in self.pins}
+        pinned_tiles = {pin.piece for pin in self.pins}
+        pinned_cells = {pin.cells for pin in self.pins}
         on_board = pinned_cells <= {(cell,) for cell in self.cells} and pinned_tiles <= set(range(len(self.tiles)))
         if not on_board or len(pinned_tiles) + len(pinned_cells) < 2 * len(self.pins):
             raise InputError("A pin is off the board, or shares its cell or its tile with another. Move it.")
@@ -107,14 +108,15 @@ class EdgePuzzle:
             "signed": "+ meets - of its colour",
             "jigsaw": "a tab meets its socket",
         }
-        inside = " (also found inside)" * (self.colours[self.border or ""] > self.perimeter)
-        return [
-            meeting[self.kind] + f", or one of {len(self.mates)} more mates" * bool(self.mates),
+        more_mates = f", or one of {len(self.mates)} more mates" if self.mates else ""
+        inside = " (also found inside)" if self.colours[self.border or ""] > self.perimeter else ""
+        rules = [
+            meeting[self.kind] + more_mates,
             "free boundary" if self.border is None else f"border {self.border}{inside}",
             "tiles turn" if self.turning else "tiles do not turn",
             "no flips",
-            *[f"{len(self.pins)} pinned"] * bool(self.pins),
         ]
+        return [*rules, f"{len(self.pins)} pinned"] if self.pins else rules
 
     def obstacle(self) -> str | None:
         """Return a reason, that takes no search, why there is no solution."""
@@ -127,7 +129,7 @@ class EdgePuzzle:
             colour: count for colour in self.colours if colour != self.border and (count := self._unpaired(colour))
         }
         if sum(spare.values()) > (self.perimeter if self.border is None else 0):
-            where = f", and only {self.perimeter} can face outwards" * (self.border is None)
+            where = f", and only {self.perimeter} can face outwards" if self.border is None else ""
             return f"{sum(spare.values())} sides cannot pair up{where}: see colour {', '.join(list(spare)[:6])}."
         return None
 
@@ -143,7 +145,8 @@ class EdgePuzzle:
             return "It does not use each tile once."
         if sorted(each.cells for each in solution) != [(cell,) for cell in self.cells]:
             return "It does not fill each cell once."
-        picture, pinned = self.picture(solution), self.picture(self.pins)
+        picture = self.picture(solution)
+        pinned = self.picture(self.pins)
         if not self.turning and any(each.turn % 4 for each in solution if each.cells[0] not in pinned):
             return "It turns a tile."
         if any(picture[cell] != sides for cell, sides in pinned.items()):
@@ -163,7 +166,8 @@ class EdgePuzzle:
                 else:
                     other = picture.get((row + down, col + right)) if down + right > 0 else None
                     fits = other is None or other[way - 2] in self.partners[sides[way]]
-                misfits += [((row, col), way)] * (not fits)
+                if not fits:
+                    misfits.append(((row, col), way))
         return misfits
 
     def picture(self, solution: Solution) -> dict[Cell, Sides]:
@@ -171,7 +175,8 @@ class EdgePuzzle:
 
     def laid(self, picture: Iterable[tuple[Cell, Sides]]) -> Solution:
         """Return the solution that looks like this, taking equal tiles in order."""
-        pins, stock = {pin.cells[0]: pin for pin in self.pins}, defaultdict(list)
+        pins = {pin.cells[0]: pin for pin in self.pins}
+        stock = defaultdict(list)
         for number in sorted(set(range(len(self.tiles))) - {pin.piece for pin in self.pins}, reverse=True):
             stock[self.type_of(self.tiles[number])].append(number)
 

@@ -77,10 +77,10 @@ class Partition(_WithoutSymmetry):
     numbers: tuple[int, ...]
 
     def __post_init__(self) -> None:
-        if not 0 < len(self.numbers) <= MAX_PARTITION_NUMBERS or len(self.numbers) % 3 or min(self.numbers) < 1:
-            raise InputError(
-                f"These numbers make no triples. Give a multiple of three, up to {MAX_PARTITION_NUMBERS}, all positive."
-            )
+        if len(self.numbers) > MAX_PARTITION_NUMBERS:
+            raise InputError(f"{len(self.numbers)} numbers are over the limit of {MAX_PARTITION_NUMBERS}. Give fewer.")
+        if not self.numbers or len(self.numbers) % 3 or min(self.numbers) < 1:
+            raise InputError("These numbers make no triples. Give a multiple of three, all positive.")
 
     @property
     def triple_count(self) -> int:

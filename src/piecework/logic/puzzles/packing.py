@@ -82,7 +82,8 @@ class Packing:
             if not any(height <= rows and width <= cols for height, width in map(size_of, poses)):
                 return f"Piece {piece.name} is too long for the board."
         # The bits of `reachable` are the sums of the excesses of those pieces that lie with theirs on black.
-        reachable, excesses = 1, [_excess(piece.cells) for piece in self.pieces for _ in range(piece.copies)]
+        reachable = 1
+        excesses = [_excess(piece.cells) for piece in self.pieces for _ in range(piece.copies)]
         for excess in excesses:
             reachable |= reachable << excess
         if self.area == len(self.board) and not reachable >> (sum(excesses) + _excess(self.board)) // 2 & 1:

@@ -57,7 +57,8 @@ class BitboardTree:
         is_wall = np.ones(self._end + 8 * byte_count + 192, bool)
         # The last bit is out of every piece's reach, and stops the scan of a full board.
         is_wall[np.append(self._bits(puzzle.board), -1)] = False
-        self._board, is_optional = packed_words(is_wall), np.zeros(self._end + 1, bool)
+        self._board = packed_words(is_wall)
+        is_optional = np.zeros(self._end + 1, bool)
         is_optional[self._bits(puzzle.optional)] = True
         of_type = packed_words(types == np.arange(len(self._stock))[:, None])
         openings = self._openings([pose for _, pose in poses]) if one_way_round else []
@@ -121,11 +122,17 @@ def _search(
     path, degrees, solutions, deepest, tallies = walk
     floor, stop = tallies[FLOOR], tallies[STOP]
     gap, word_count = len(types) - 1, of_type.shape[1]
-    at_hand, untried = np.zeros(word_count, np.uint64), np.zeros((total + 1, word_count), np.uint64)
+    at_hand = np.zeros(word_count, np.uint64)
+    untried = np.zeros((total + 1, word_count), np.uint64)
     for number in np.flatnonzero(stock):
         at_hand |= of_type[number]
-    bits, poses = np.zeros(total + 1, np.int64), np.zeros(total + 1, np.int64)
-    depth, resume_depth, work, nodes, bit = 0, tallies[DEPTH], 0, 0, 0
+    bits = np.zeros(total + 1, np.int64)
+    poses = np.zeros(total + 1, np.int64)
+    depth = 0
+    resume_depth = tallies[DEPTH]
+    work = 0
+    nodes = 0
+    bit = 0
     degrees[0] = len(openings)
     while True:
         if path[depth] < degrees[depth] and (depth != floor or path[depth] < stop):
@@ -192,7 +199,9 @@ def _toggle(
     """Lay a pose, or lift it again."""
     if pose < 0:
         return
-    shift, index, word = np.uint64(bit & 63), np.uint64(bit >> 6), 0
+    shift = np.uint64(bit & 63)
+    index = np.uint64(bit >> 6)
+    word = 0
     while word < masks.shape[1]:
         board[index] ^= masks[pose, word] << shift
         board[index + _ONE] ^= masks[pose, word] >> (np.uint64(63) - shift) >> _ONE

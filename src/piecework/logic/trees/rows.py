@@ -77,7 +77,8 @@ class RowTree:
         return self._puzzle.laid(zip(self._cells, (self._sides[move] for move in moves), strict=False))
 
     def _cell_table(self, pin_poses: dict[Cell, int], symmetry: Move | None) -> Ints:
-        puzzle, depths = self._puzzle, {cell: depth for depth, cell in enumerate(self._cells)}
+        puzzle = self._puzzle
+        depths = {cell: depth for depth, cell in enumerate(self._cells)}
         table = np.full((len(depths), 6), _FREE, np.int64)
         for depth, (row, col) in enumerate(self._cells):
             west, north = (depths.get(cell, len(depths)) for cell in ((row, col - 1), (row - 1, col)))
@@ -100,7 +101,8 @@ def _one_way_round(
     puzzle: EdgePuzzle, stock: Counter[Sides], poses: list[tuple[int, Sides]]
 ) -> tuple[list[tuple[int, Sides]], int]:
     """Hold a lone tile, at best a corner with its outward sides where the scan starts."""
-    order, outward = len(puzzle.symmetries()), puzzle.outward_colours or set()
+    order = len(puzzle.symmetries())
+    outward = puzzle.outward_colours or set()
     lone = {number for number, (sides, copies) in enumerate(stock.items()) if copies == 1 and period_of(sides) == 4}
     if order == 1 or not lone:
         return poses, 1
@@ -122,10 +124,11 @@ def _spare(puzzle: EdgePuzzle) -> int:
 
 def _entries(puzzle: EdgePuzzle, poses: list[tuple[int, Sides]], colours: dict[str, int]) -> Ints:
     """Return each pose under every key that it suits: the colours to its west and north, and its edges."""
-    outward, has_spare = puzzle.outward_colours, _spare(puzzle) % _TILE_FIELD > 0
+    outward = puzzle.outward_colours
+    has_spare = _spare(puzzle) % _TILE_FIELD > 0
     neighbours = {
         colour: [colours[partner] for partner in sorted(partners) if colour != puzzle.border or has_spare]
-        + [_OUTSIDE] * (outward is None or colour in outward)
+        + ([_OUTSIDE] if outward is None or colour in outward else [])
         for colour, partners in puzzle.partners.items()
     }
     if (
@@ -153,7 +156,8 @@ def _search(tables: tuple[Ints, ...], stock: Ints, limits: tuple[int, int, int],
     path, degrees, solutions, deepest, tallies = walk
     floor, stop = tallies[FLOOR], tallies[STOP]
     total, mask = len(cells), len(starts) - 2
-    chosen, moves = np.zeros(total, np.int64), np.full(total + 1, len(facing) - 1)
+    chosen = np.zeros(total, np.int64)
+    moves = np.full(total + 1, len(facing) - 1)
     depth, resume_depth, work, nodes = 0, tallies[DEPTH], 0, 0
     while True:
         key = facing[moves[cells[depth, _WEST]], 0] + facing[moves[cells[depth, _NORTH]], 1] + cells[depth, _EDGES]
@@ -166,7 +170,9 @@ def _search(tables: tuple[Ints, ...], stock: Ints, limits: tuple[int, int, int],
             if work > budget or 0 < len(solutions) == tallies[KEPT]:
                 tallies[DEPTH], tallies[NODES] = depth, nodes
                 return
-        entry, pin, twin = first + path[depth], cells[depth, _PIN], cells[depth, _TWIN]
+        entry = first + path[depth]
+        pin = cells[depth, _PIN]
+        twin = cells[depth, _TWIN]
         while entry < end:
             pose = entries[entry, _POSE]
             is_at_hand = stock[entries[entry, _TYPE]] > 0 if pin == _FREE else pose == pin

@@ -91,7 +91,8 @@ def _by_digit(log_odds: Floats, size: int) -> Floats:
     """A large grid goes on from 9 with letters, with numbers, or with letters and a zero, which is read as G."""
     if size <= 9:
         return log_odds[:, : size + 1].astype(float)
-    letters, numbers = [*SYMBOLS[:10], *"ABCDEFG"], [*SYMBOLS[:10], *map(str, range(10, 17))]
+    letters = [*SYMBOLS[:10], *"ABCDEFG"]
+    numbers = [*SYMBOLS[:10], *map(str, range(10, 17))]
     choices = [
         log_odds[:, [SYMBOLS.index(each) for each in symbols]] for symbols in (letters, numbers, [*letters[:-1], "0"])
     ]

@@ -88,10 +88,8 @@ def _closer_look(pixels: Pixels, lattice: Lattice) -> Grid | None:
     for _ in range(2):
         if min(np.ptp(lattice.places.real), np.ptp(lattice.places.imag)) < 2:
             return None
-        surface, spans = (
-            Surface(lattice.places, lattice.points),
-            complex(lattice.places.real.max(), lattice.places.imag.max()),
-        )
+        surface = Surface(lattice.places, lattice.points)
+        spans = complex(lattice.places.real.max(), lattice.places.imag.max())
         cells = min(int(max(spans.real, spans.imag)) + 1, SIZES[-1] + 4) + 2 * _CLOSE_MARGIN_CELLS
         first = spans / 2 - (cells - 1) * (0.5 + 0.5j)
         if not np.isfinite(surface.cell_px) or surface.cell_px < 2:
@@ -111,7 +109,8 @@ def _closer_look(pixels: Pixels, lattice: Lattice) -> Grid | None:
 
 def _best_square(lattice: Lattice) -> Grid | None:
     """Return the square of a sudoku's size in which the cells that are seen most outnumber those that are not."""
-    rows, cols = lattice.places.imag.astype(int), lattice.places.real.astype(int)
+    rows = lattice.places.imag.astype(int)
+    cols = lattice.places.real.astype(int)
     seen = np.zeros((rows.max() + 3, cols.max() + 3))
     seen[rows + 1, cols + 1] = np.minimum(lattice.strengths / _FULL_PEAK, 1) + lattice.strengths / 100
     squares = [

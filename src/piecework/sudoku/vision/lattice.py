@@ -62,8 +62,10 @@ def _grow(points: Points, is_free: Bools, seed: int, across: complex, down: comp
                 if misses[best := int(misses.argmin())] < _SLACK:
                     found[place + way], is_open[best] = best, False
                     step = (points[best] - here) * (way.real + way.imag)
-                    onward = ((across + step) / 2, down) if way.real else (across, (down + step) / 2)
-                    pending.append((place + way, *onward))
+                    if way.real:
+                        pending.append((place + way, (across + step) / 2, down))
+                    else:
+                        pending.append((place + way, across, (down + step) / 2))
     return found
 
 

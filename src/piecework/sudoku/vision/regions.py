@@ -41,7 +41,8 @@ def _across_lines(flat: Pixels, size: int) -> Floats:
     # The median along a line ignores the digits that touch it. By line, offset, cell and channel.
     profiles = np.median(inner[rows], axis=3) + 1.0
     above, below = (np.median(side, axis=1) for side in (profiles[:, : reach - line], profiles[:, line - reach :]))
-    greys, papers = profiles[:, reach - line : reach + line].mean(axis=3), np.stack([above, below]).mean(axis=3)
+    greys = profiles[:, reach - line : reach + line].mean(axis=3)
+    papers = np.stack([above, below]).mean(axis=3)
     if np.median(papers) < np.median(greys.mean(axis=1)):  # Light lines on a dark ground.
         greys, papers = 257 - greys, 257 - papers
     inks = np.maximum(1 - greys / papers.min(axis=0)[:, None], 0).sum(axis=1)

@@ -31,7 +31,8 @@ class Surface:
     def _bends(self) -> Points:
         """Smoothing flattens a bend, so what it leaves unexplained is added again."""
         misses = self.points_px - project(self._homography, self.places)
-        bends, weights = np.zeros_like(misses), self._weights(self.places)
+        bends = np.zeros_like(misses)
+        weights = self._weights(self.places)
         for _ in range(_BEND_PASSES):
             bends += misses - weights @ bends
         return bends

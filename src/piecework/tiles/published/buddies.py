@@ -63,10 +63,12 @@ def full_table(seams: Seams) -> Floats:
 def find_buddies(table: Floats, sides: Ints | None = None) -> Buddies:
     """Compare all the sides, or only some with each other. A tie makes no buddy."""
     sides = np.arange(len(table)) if sides is None else sides
-    best, second_best = np.full(len(table), NO_SIDE), np.zeros(len(table))
+    best = np.full(len(table), NO_SIDE)
+    second_best = np.zeros(len(table))
     for start in range(0, len(sides), _ROWS_PER_BLOCK):
         rows = sides[start : start + _ROWS_PER_BLOCK]
-        block, each = table[rows] if len(sides) == len(table) else table[np.ix_(rows, sides)], np.arange(len(rows))
+        block = table[rows] if len(sides) == len(table) else table[np.ix_(rows, sides)]
+        each = np.arange(len(rows))
         firsts = block.argmin(axis=1)
         lowest, block[each, firsts] = block[each, firsts], np.inf
         seconds = block.min(axis=1)

@@ -44,7 +44,8 @@ def _sure_segments(table: Floats, progress: Progress) -> list[Segment]:
 
 def _similarities(segments: list[Segment], buddies: Buddies, progress: Progress) -> Floats:
     """Return how far the small boards grown from each segment's stitching tiles run into each other segment."""
-    everyone, overlaps = np.arange(len(buddies.table) // 4), np.zeros((len(segments), len(segments)))
+    everyone = np.arange(len(buddies.table) // 4)
+    overlaps = np.zeros((len(segments), len(segments)))
     for index, segment in enumerate(segments):
         progress("Stitching segments", index, len(segments))
         for stitch in segment.stitches:

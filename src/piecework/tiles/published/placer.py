@@ -30,8 +30,11 @@ class Placer:
         self, buddies: Buddies, tiles: Ints, grid: tuple[int, int] | None = None, by_buddies: bool = False
     ) -> None:
         count = len(buddies.table) // 4
-        self._buddies, self._by_buddies, self._limits = buddies, by_buddies, sorted(grid) if grid else None
-        self._layout, self._loose = Layout.loose(count), np.isin(np.arange(count), tiles)
+        self._buddies = buddies
+        self._by_buddies = by_buddies
+        self._limits = sorted(grid) if grid else None
+        self._layout = Layout.loose(count)
+        self._loose = np.isin(np.arange(count), tiles)
         self._open: dict[int, _Cell] = {}  # The empty cell that each open side faces.
         self._facing: dict[_Cell, list[int]] = {}
         self._filled: set[_Cell] = set()
@@ -64,7 +67,9 @@ class Placer:
 
     def _place(self, tile: int, cell: _Cell, turn: int) -> None:
         board, row, col = cell
-        self._layout.groups[tile], self._layout.cells[tile], self._layout.turns[tile] = board, (row, col), turn
+        self._layout.groups[tile] = board
+        self._layout.cells[tile] = (row, col)
+        self._layout.turns[tile] = turn
         low, high = self._extents[board]
         self._extents[board] = np.minimum(low, (row, col)), np.maximum(high, (row, col))
         self._loose[tile] = False
@@ -91,7 +96,8 @@ class Placer:
         if hosts and len(tiles):
             guests = 4 * np.array(tiles)[:, None] + np.arange(4)
             fits = self._buddies.compatibility(np.array(hosts)[:, None, None], guests)
-            best, sides = fits.max(axis=2), guests[:, 0] + fits.argmax(axis=2)
+            best = fits.max(axis=2)
+            sides = guests[:, 0] + fits.argmax(axis=2)
             # A poor match is found again by recomputing, if it ever comes to that.
             for row, col in np.argwhere(best > 0).tolist():
                 heapq.heappush(self._heap, (-float(best[row, col]), hosts[row], int(sides[row, col])))
@@ -123,7 +129,8 @@ class Placer:
         if not matches:
             return None
         poses = [(self._open[host], guest // 4, (self._direction(host) - guest) % 4) for host, guest in matches]
-        votes, fits = Counter(poses), self._buddies.compatibility(*np.array(matches).T)
+        votes = Counter(poses)
+        fits = self._buddies.compatibility(*np.array(matches).T)
         best = max(range(len(matches)), key=lambda index: (votes[poses[index]], fits[index]))
         return float(fits[best]), *matches[best]
 

@@ -1,0 +1,54 @@
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+HANG_S = 100
+# Stands for any long step outside Python: it lets other threads run, and hears no signal for hours.
+STUCK = """
+import hashlib, sys
+from piecework.cli import main, piecework
+
+@piecework.command()
+def stuck():
+    print("Begun", file=sys.stderr, flush=True)
+    hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1, 10_000)
+
+main(["stuck"])
+"""
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+
+
+@contextmanager
+def running(*arguments):
+    def hear_interrupts():  # A test run in the background inherits a deaf ear.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    command = [sys.executable, *arguments]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_interrupts) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def test_an_interrupt_exits_with_130_and_writes_nothing(table, tmp_path):
+    with running("-m", "piecework", "solve", table.folder, "-o", tmp_path / "out") as process:
+        assert "Finding pieces" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(HANG_S) == 130
+        assert "Traceback" not in process.stderr.read()
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_step_that_hears_no_interrupt_is_ended_all_the_same():
+    with running("-c", STUCK) as process:
+        assert process.stderr.readline() == "Begun\n"
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(0.3)
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(HANG_S), process.stderr.read()) == (130, "Interrupted.\n")
