@@ -88,6 +88,12 @@ def test_a_mangled_drawing_is_read_or_refused(tmp_path_factory, name, place, jun
         assert np.isfinite(np.concatenate([*points, *artwork.notes.values(), [artwork.page_mm]])).all()
 
 
+def test_a_dxf_whose_layout_is_misnamed_is_refused(tmp_path):
+    (tmp_path / "a.dxf").write_text((SAMPLES / "cut.dxf").read_text().replace("\n  0\nLAYOUT\n", "\n  0\nLAYOUX\n", 1))
+    with pytest.raises(InputError, match="damaged"):
+        read_artwork(tmp_path / "a.dxf")
+
+
 @pytest.mark.parametrize(
     ("name", "read"),
     [

@@ -25,7 +25,16 @@ from piecework.drawing.reading.artwork import FLATNESS_MM, Artwork, Figure
 
 _LINE_KINDS = {"LINE", "LWPOLYLINE", "POLYLINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE"}
 _BINARY_MARK = b"AutoCAD Binary DXF"
-_LIBRARY_ERRORS = (DXFError, ValueError, TypeError, LookupError, ArithmeticError, StopIteration, struct.error)
+_LIBRARY_ERRORS = (
+    DXFError,
+    ValueError,
+    TypeError,
+    AttributeError,
+    LookupError,
+    ArithmeticError,
+    StopIteration,
+    struct.error,
+)
 _QUARTER_SEGMENTS = 4  # Curves for each quarter of a circle: one would stray by a 4000th of the radius.
 
 logging.getLogger("ezdxf").addHandler(logging.NullHandler())
