@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench pictures
 
 demo: $(READY)
 	$(BIN)/piecework demo
@@ -18,13 +18,10 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[peers]'
-	$(BIN)/python benchmarks/jigsaw.py $(SETS)
-	$(BIN)/python benchmarks/jigsaw_table.py
-	$(BIN)/python benchmarks/tiles.py
-	$(BIN)/python benchmarks/cut.py
-	$(BIN)/python benchmarks/sudoku.py $(SUDOKUS)
-	$(BIN)/python benchmarks/logic.py $(TILE_LISTS)
-	$(BIN)/python benchmarks/web.py $(lastword $(SETS))
+	$(BIN)/python benchmarks/rebuild.py $(ONLY)
+
+pictures: $(READY)
+	$(BIN)/python docs/pictures/draw.py
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

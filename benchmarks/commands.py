@@ -30,3 +30,12 @@ def run(*arguments: object, **environment: str) -> Cost:
     if done.returncode:
         sys.exit(done.stderr)
     return Cost(*map(float, done.stdout.split()))
+
+
+def row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def heading(*names: str) -> None:
+    row(*names)
+    print("|---" * len(names) + "|")

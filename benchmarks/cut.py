@@ -3,7 +3,9 @@
 import tempfile
 from pathlib import Path
 
-from commands import run
+from commands import heading, row, run
+
+from piecework import cut
 
 CASES = [("classic", 1000, 19), ("organic", 50, 45), ("organic", 200, 45), ("organic", 1000, 45)]  # A side in mm.
 ASPECT = 1.6
@@ -21,12 +23,12 @@ def main() -> None:
 
         for style in ("classic", "organic"):
             make(style, 10, 45)  # Compiles.
-        print("| Style | Pieces | Time, s | Time a piece, ms | Peak, GB |\n|---|---|---|---|---|")
+        heading("Style", "Pieces", "Faults", "Cut a piece, mm", "Time, s", "Peak, GB")
         for style, pieces, side_mm in CASES:
             cost = make(style, pieces, side_mm)
-            print(
-                f"| {style} | {pieces} | {cost.wall_s:.1f} | {1000 * cost.wall_s / pieces:.0f} | {cost.peak_gb:.2f} |"
-            )
+            report = cut.check(Path(scratch, "cut.svg"))
+            each_mm = f"{report.cut_length_mm / report.pieces:.0f}"
+            row(style, report.pieces, len(report.faults), each_mm, f"{cost.wall_s:.1f}", f"{cost.peak_gb:.2f}")
 
 
 if __name__ == "__main__":

@@ -53,6 +53,7 @@ SIMULATIONS = {
         ),
     ),
     "repeating": Simulation(3000, Conditions(pieces_per_photo=60), Style(half_turn_repeat=True)),
+    "largest": Simulation(9800, Conditions(pieces_per_photo=60)),
 }
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from commands import run
+from commands import heading, row, run
 from jigsaw_sets import WOOD, detailed_picture, natural_picture
 
 from piecework import jigsaw
@@ -35,8 +35,8 @@ def report_finding_again(folder: Path, rng: np.random.Generator) -> None:
     first = run("solve", folder / "first", "-o", puzzle)
     names = {(true.row, true.col): piece.name for true, piece in identify(read_solution(puzzle), truth).items()}
     again = run("solve", "--in", puzzle, "--not-fits", f"{names[0, 0]}:{names[9, 9]}")
-    print(f"First solve {first.wall_s:.1f} s; after a correction {again.wall_s:.1f} s")
-    print(f"Guide: {(puzzle / 'guide.html').stat().st_size / 1e6:.1f} MB")
+    row("1000 pieces, solved again after a correction", f"{again.wall_s:.1f} s, against {first.wall_s:.1f} s at first")
+    row("Their guide", f"{(puzzle / 'guide.html').stat().st_size / 1e6:.1f} MB")
 
     lit = np.uint8(picture * LAMPLIGHT)
     for name, die in {"the same pieces": cut, "strangers": cut_to_suit(picture, 1000, rng)}.items():
@@ -49,8 +49,8 @@ def report_finding_again(folder: Path, rng: np.random.Generator) -> None:
             named += len(found.pieces)
             right += sum(names[true.row, true.col] == piece.name for true, piece in identify(found, truth).items())
         cost = run("find", photos[0], "--in", puzzle)
-        rightly = f", {right} rightly" * (die is cut)
-        print(f"find, {name}: {named} of {len(truth)} named{rightly}; {cost.wall_s:.1f} s for one photo")
+        rightly = f", {right} rightly" if die is cut else ""
+        row(f"`find`, {name}", f"{named} of {len(truth)} named{rightly}; {cost.wall_s:.1f} s for one photo")
 
 
 def report_lone_pieces(folder: Path, rng: np.random.Generator) -> None:
@@ -70,14 +70,13 @@ def report_lone_pieces(folder: Path, rng: np.random.Generator) -> None:
         for true, piece in identify(solution, lone).items():
             if piece.on_box:
                 spot = project(np.linalg.inv(to_box), np.array(complex(piece.on_box.x, piece.on_box.y)))
-                right += (int(spot.imag / size[1] * cut.rows), int(spot.real / size[0] * cut.cols)) == (
-                    true.row,
-                    true.col,
-                )
-        print(f"Lone pieces in their own cell of {name}: {right} of {len(lone)}", flush=True)
+                cell = int(spot.imag / size[1] * cut.rows), int(spot.real / size[0] * cut.cols)
+                right += cell == (true.row, true.col)
+        row(f"Lone pieces, on {name}", f"{right} of {len(lone)} in their own cell")
 
 
 if __name__ == "__main__":
+    heading("Case", "Result")
     with tempfile.TemporaryDirectory() as scratch:
         report_finding_again(Path(scratch), np.random.default_rng(0))
         report_lone_pieces(Path(scratch), np.random.default_rng(0))

@@ -5,7 +5,9 @@ The first file is solved, and the second gets two minutes for its best board. Wi
 
 import sys
 import time
+from pathlib import Path
 
+import commands
 import xcover
 from ortools.sat.python import cp_model
 
@@ -74,7 +76,7 @@ def by_cp_sat(puzzle: logic.EdgePuzzle) -> bool:
 
 
 def report(name: str, ours_s: float, peer: str, peer_s: float) -> None:
-    print(f"| {name} | {ours_s:.3f} | {peer}: {peer_s:.2f} | {peer_s / ours_s:.1f} |", flush=True)
+    commands.row(name, f"{ours_s:.3f} s", f"{peer}: {peer_s:.2f} s", f"{peer_s / ours_s:.1f}")
 
 
 def main() -> None:
@@ -86,7 +88,7 @@ def main() -> None:
         logic.solve(puzzle)  # Compiles.
     next(xcover.covers(options))
 
-    print("| Work | Ours, s | Peer, s | Times as fast |\n|---|---|---|---|")
+    commands.heading("Work", "Ours", "Peer", "Times as fast")
     peer_s = timed(lambda: sum(1 for _ in xcover.covers(options)), 9356, runs=1)
     report("Count the 6x10 pentominoes", timed(lambda: logic.count(packing, ONE).solutions, 9356), "xcover", peer_s)
     report(
@@ -98,10 +100,14 @@ def main() -> None:
     report("That on two threads", timed(lambda: logic.count(cover, TWO).solutions, 9356), "one thread", one_s)
     peer_s = timed(lambda: by_cp_sat(tiles), True, runs=1)
     report("First solution of the tiles", timed(lambda: logic.solve(tiles, ONE).status, "solved"), "CP-SAT", peer_s)
-    for hard in map(logic.load, sys.argv[2:]):
-        answer = logic.best(hard, logic.Search(time_limit_s=BEST_S))
-        print(
-            f"Best in {BEST_S} s: {hard.join_count - len(hard.misfits(answer.best or ()))} of {hard.join_count} joins"
+    for name in sys.argv[2:]:
+        hard = logic.load(name)
+        misfits = hard.misfits(logic.best(hard, logic.Search(time_limit_s=BEST_S)).best)
+        commands.row(
+            f"Best board of {Path(name).stem} in {BEST_S} s",
+            f"{hard.join_count - len(misfits)} of {hard.join_count} joins",
+            "",
+            "",
         )
 
 

@@ -4,13 +4,12 @@ Ours also proves each solution the only one. Without a file, it makes expert puz
 """
 
 import sys
-import tempfile
 import time
 from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
-from commands import run
+from commands import heading, row
 from ortools.sat.python import cp_model
 
 from piecework import sudoku
@@ -18,7 +17,6 @@ from piecework.sudoku.lanes import solve_batch
 
 PEER_PUZZLES = 100
 LEAST_PUZZLES = 20_000
-STREAMS = (100_000, 1_000_000)
 
 
 def by_cp_sat(puzzle: sudoku.Puzzle) -> None:
@@ -44,7 +42,7 @@ def compare(name: str, puzzles: list[sudoku.Puzzle]) -> None:
     kernel = rate(len(many), lambda: solve_batch(givens, 2))
     library = rate(len(many), lambda: sum(answer.count for answer in sudoku.solve_all(many)))
     peer = rate(len(few), lambda: list(map(by_cp_sat, few)))
-    print(f"| {name} | {kernel:,.0f} | {library:,.0f} | {peer:.0f} | {library / peer:.0f} |", flush=True)
+    row(name, f"{kernel:,.0f}", f"{library:,.0f}", f"{peer:.0f}", f"{library / peer:.0f}")
 
 
 def main() -> None:
@@ -53,16 +51,9 @@ def main() -> None:
     }
     first = next(iter(sets.values()))
     sudoku.solve(first[0])  # Compiles.
-    print("| Puzzles a CPU second | Kernel | `solve_all` | CP-SAT | Times CP-SAT |\n|---|---|---|---|---|")
+    heading("Puzzles a CPU second", "Kernel", "`solve_all`", "CP-SAT", "Times CP-SAT")
     for name, puzzles in sets.items():
         compare(name, puzzles)
-    with tempfile.TemporaryDirectory() as scratch:
-        for count in STREAMS:
-            (path := Path(scratch, "lines.txt")).write_text(
-                "\n".join(each.grid for each in islice(cycle(first), count))
-            )
-            cost = run("sudoku", "solve", path)
-            print(f"{count:,} lines, as a whole command: {cost.wall_s:.1f} s, {cost.peak_gb:.2f} GB")
 
 
 if __name__ == "__main__":

@@ -1,70 +1,120 @@
-"""Time and score `piecework tiles solve` as whole commands, with every strategy and measure side by side.
+"""Scramble pictures, and time and score `piecework tiles solve` on them as whole commands.
 
-The pictures are scrambled into turned tiles of 28 pixels. With none given, scikit-image's photographs are used.
+With no pictures given, scikit-image's photographs are used.
 """
 
 import argparse
 import tempfile
+from collections import Counter
 from pathlib import Path
 from typing import get_args
 
 import cv2
 import numpy as np
-from commands import run
+from commands import heading, row, run
 from skimage import data
 
 from piecework import tiles
+from piecework.assembly.boards import SURE
+from piecework.assembly.layout import NO_SIDE
+from piecework.assembly.solution import read_solution_file
 from piecework.core.choices import TileMeasure, TileStrategy
 from piecework.core.photos import find_pictures
 from piecework.core.pictures import load_picture
+from piecework.tiles.boards import as_layout
 
-TILE_PX = 28
 CONTENDERS = [("merge", measure) for measure in get_args(TileMeasure)]
 CONTENDERS += [(strategy, "prediction") for strategy in get_args(TileStrategy) if strategy != "merge"]
+LEAST_BOARD = 20  # Fewer tiles than this are leftovers, and no picture.
 
 
-def report(name: str, pictures: list[np.ndarray], strategy: str, measure: str) -> None:
-    rows = []
-    for picture in pictures:
-        with tempfile.TemporaryDirectory() as scratch:
-            puzzle, out = Path(scratch, "puzzle"), Path(scratch, "out")
-            truth = tiles.scramble(picture, puzzle, tile=TILE_PX, rotated=True)
-            options = ["--tile", TILE_PX, "--rotated", "--strategy", strategy, "--measure", measure]
-            cost = run("tiles", "solve", puzzle / "scrambled.png", *options, "-o", out)
-            rows.append(
-                (
-                    len(truth.pieces),
-                    100 * tiles.score(out / "solution.json", truth)[0].neighbour,
-                    cost.wall_s,
-                    cost.peak_gb,
-                )
-            )
-    count, joins, wall_s, peak_gb = np.mean(rows, axis=0)
-    print(f"| {name} | {count:.0f} | {strategy} | {measure} | {joins:.1f} | {wall_s:.1f} | {peak_gb:.2f} |", flush=True)
+def looks_of_sides(truth: tiles.Solution, pictures: list[np.ndarray], tile_px: int, eroded_px: int) -> list[int]:
+    """Number each side of each tile, so that two share a number if their tiles look the same from there."""
+    numbers, inner = {}, slice(eroded_px, tile_px - eroded_px)
+    looks = []
+    for piece in truth.pieces:
+        upright = pictures[piece.board][piece.row * tile_px :, piece.col * tile_px :][inner, inner]
+        as_given = np.rot90(upright, round(piece.turn_deg / 90))
+        looks += [numbers.setdefault(np.rot90(as_given, side).tobytes(), len(numbers)) for side in range(4)]
+    return looks
+
+
+def judge(solution: tiles.Solution, truth: tiles.Solution, looks: list[int]) -> dict[str, float]:
+    by_place = {(each.source, each.x, each.y): each for each in solution.pieces}
+    answers = [by_place[each.source, each.x, each.y] for each in truth.pieces]
+    made, wanted = (
+        {side: mate for side, mate in enumerate(as_layout(pieces).mates().tolist()) if mate != NO_SIDE}
+        for pieces in (answers, truth.pieces)
+    )
+    made_looks, wanted_looks = (
+        Counter((looks[side], looks[mate]) for side, mate in each.items()) for each in (made, wanted)
+    )
+    sure = {tile for tile, answer in enumerate(answers) if answer.confidence >= SURE}
+    misjoined = {side // 4 for side, mate in made.items() if (looks[side], looks[mate]) not in wanted_looks}
+    by_content = (made_looks & wanted_looks).total() / len(wanted)
+    return {
+        "tiles": len(answers),
+        "by content": 100 * by_content,
+        "by identity": 100 * len(made.items() & wanted.items()) / len(wanted),
+        "perfect": by_content == 1,
+        "counted": sum(board.pieces > LEAST_BOARD for board in solution.boards) == len(truth.boards),
+        "sure but wrong": 100 * len(sure & misjoined) / max(len(sure), 1),
+    }
+
+
+def play(bag: list[np.ndarray], options: argparse.Namespace, flags: list[object]) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as scratch:
+        puzzle, out = Path(scratch, "puzzle"), Path(scratch, "out")
+        hardships = {"eroded_px": options.eroded, "missing_share": options.missing, "loose": options.loose}
+        truth = tiles.scramble(bag, puzzle, tile=options.tile, rotated=not options.upright, **hardships)
+        given = [puzzle / "tiles"]
+        if (puzzle / "scrambled.png").exists():
+            given = [puzzle / "scrambled.png", "--tile", options.tile - 2 * options.eroded]
+        cost = run("tiles", "solve", *given, *flags, "-o", out)
+        looks = looks_of_sides(truth, bag, options.tile, options.eroded)
+        return judge(read_solution_file(out / "solution.json"), truth, looks) | vars(cost)
+
+
+def report(name: str, pictures: list[np.ndarray], options: argparse.Namespace, flags: list[object]) -> None:
+    flags = [*flags, "--eroded", options.eroded, *([] if options.upright else ["--rotated"])]
+    games = [play(pictures[at : at + options.bag], options, flags) for at in range(0, len(pictures), options.bag)]
+    mean = {key: np.mean([game[key] for game in games]) for key in games[0]}
+    shares = [f"{mean[key]:.1f}" for key in ("by content", "by identity", "sure but wrong")]
+    counts = [f"{sum(game[key] for game in games)} of {len(games)}" for key in ("perfect", "counted")]
+    row(name, f"{mean['tiles']:.0f}", *shares, *counts, f"{mean['wall_s']:.1f}", f"{mean['peak_gb']:.1f}")
+
+
+def enlarged(picture: np.ndarray, tile_count: int, tile_px: int) -> np.ndarray:
+    zoom = tile_px * np.sqrt(tile_count / np.prod(picture.shape[:2]))
+    return cv2.resize(picture, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", help="for the row of results")
     parser.add_argument("pictures", nargs="*", type=Path, help="files or folders")
-    parser.add_argument("--default-only", action="store_true", help="leave out the other strategies and measures")
+    parser.add_argument("--tile", type=int, default=28, metavar="PX")
+    parser.add_argument("--upright", action="store_true", help="leave the tiles unturned")
+    parser.add_argument("--eroded", type=int, default=0, metavar="PX")
+    parser.add_argument("--missing", type=float, default=0, metavar="SHARE")
+    parser.add_argument("--loose", action="store_true", help="hide the grid")
+    parser.add_argument("--bag", type=int, default=1, metavar="N", help="mix this many pictures")
     parser.add_argument("--enlarge", type=int, metavar="TILES", help="resize each picture to about this many tiles")
+    parser.add_argument("--compare", action="store_true", help="a row for each measure and strategy")
     options = parser.parse_args()
 
     pictures = [load_picture(path).pixels for path in find_pictures(options.pictures)]
     pictures = pictures or [data.coffee(), data.astronaut(), data.rocket()]
     if options.enlarge:
-        zooms = [TILE_PX * np.sqrt(options.enlarge / np.prod(each.shape[:2])) for each in pictures]
-        pictures = [
-            cv2.resize(each, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
-            for each, zoom in zip(pictures, zooms, strict=True)
-        ]
+        pictures = [enlarged(each, options.enlarge, options.tile) for each in pictures]
     with tempfile.TemporaryDirectory() as scratch:  # Compiles the kernels.
         tiles.scramble(data.coffee(), scratch)
         tiles.solve(Path(scratch, "scrambled.png"), rotated=True)
-    print("| Pictures | Tiles | Strategy | Measure | Joins by id, % | Wall, s | Peak, GB |")
-    print("|---|---|---|---|---|---|---|")
-    for strategy, measure in CONTENDERS[:1] if options.default_only else CONTENDERS:
-        report(str(len(pictures)), pictures, strategy, measure)
+    shares = ("By content, %", "By identity, %", "Sure but wrong, %")
+    heading("Case", "Tiles", *shares, "Perfect", "Pictures counted", "Time, s", "Peak, GB")
+    for strategy, measure in CONTENDERS if options.compare else CONTENDERS[:1]:
+        name = f"{options.name}, `{strategy}`, `{measure}`" if options.compare else options.name
+        report(name, pictures, options, ["--strategy", strategy, "--measure", measure])
 
 
 if __name__ == "__main__":

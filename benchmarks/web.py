@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from commands import heading, row
 from playwright.sync_api import Page, sync_playwright
 
 from piecework.core.photos import find_pictures
@@ -29,7 +30,7 @@ RECORD_FRAMES = """window.frames_ms = [];
 (function tick(now) { frames_ms.push(now); requestAnimationFrame(tick); })(performance.now())"""
 
 
-def solve(page: Page) -> None:
+def solve(page: Page) -> list[str]:
     start_s = time.perf_counter()
     if sys.argv[1:]:
         page.locator("input[type=file]").set_input_files(find_pictures([Path(sys.argv[1])]))
@@ -41,13 +42,15 @@ def solve(page: Page) -> None:
     while page.get_by_role("button", name="Cancel").is_visible():
         answers_ms.append(page.evaluate(TIME_A_REQUEST))
         page.wait_for_timeout(200)
-    print(
-        f"{page.locator('.result p').first.inner_text()} {time.perf_counter() - start_s:.0f} s from the first upload."
+    name, result = (
+        Path(sys.argv[1]).name if sys.argv[1:] else "The sample",
+        page.locator(".result p").first.inner_text(),
     )
-    print(f"Answers meanwhile: median {np.median(answers_ms):.0f} ms, slowest {max(answers_ms):.0f} ms.")
+    answers = f"{np.median(answers_ms):.0f}, {max(answers_ms):.0f}"
+    return [name, result, f"{time.perf_counter() - start_s:.0f}", answers]
 
 
-def pan(page: Page) -> None:
+def pan(page: Page) -> str:
     page.get_by_role("link", name="Open the guide").click()
     page.locator("#step-slider").press("End")
     page.locator("#back").click()
@@ -60,9 +63,7 @@ def pan(page: Page) -> None:
     for point in middle + 80 * np.exp(1j * np.arange(PAN_STEPS) / 8):
         page.mouse.move(point.real, point.imag)
     frames_ms = np.diff(page.evaluate("frames_ms"))
-    print(
-        f"Frames while panning: median {np.median(frames_ms):.0f} ms, 95% within {np.percentile(frames_ms, 95):.0f} ms."
-    )
+    return f"{np.median(frames_ms):.0f}, {np.percentile(frames_ms, 95):.0f}"
 
 
 def main() -> None:
@@ -74,8 +75,8 @@ def main() -> None:
             page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page()
             page.set_default_timeout(PATIENCE_MS)
             page.goto(re.search(r"http://\S+", server.stdout.readline())[0])
-            solve(page)
-            pan(page)
+            heading("Set", "Result", "Upload to guide, s", "Answers: median, slowest, ms", "Frames: median, 95%, ms")
+            row(*solve(page), pan(page))
         finally:
             server.send_signal(signal.SIGINT)
             server.wait()
