@@ -17,6 +17,7 @@ BLOCK = re.compile(r"(```sh\n([^`]*)```\n\n<!-- measured -->\n)(.*?)(<!-- end --
 def measure(commands: str) -> str:
     """Several commands may add rows to one table, and each prints its heading."""
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     shell = ["bash", "-euc", commands]
     lines = subprocess.check_output(shell, cwd=PROJECT, env=environment, text=True).splitlines(keepends=True)
     return "".join(lines[:2] + [line for line in lines[2:] if line not in lines[:2]])

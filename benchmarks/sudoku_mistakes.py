@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from commands import heading, row
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "training"))
 
@@ -37,7 +38,8 @@ def main() -> None:
         except InputError:
             continue
         caught += cell in reading.mistakes and reading.puzzle.values[cell] == written[cell]
-    print(f"{caught} of {GRIDS} wrong entries were read as written and pointed out.")
+    heading("Wrong entries planted", "Read as written and pointed out")
+    row(GRIDS, caught)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """The command line. Commands import the library only when they run, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -34,6 +36,7 @@ def piecework() -> None:
 def main(arguments: list[str] | None = None) -> None:
     # The work is spread over threads of our own, beside which those of BLAS would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # Else Python spends a third of a second on its way out, collecting Numba's objects.
     try:
         with prompt_interrupts():
             status = piecework.main(arguments, prog_name="piecework", standalone_mode=False)

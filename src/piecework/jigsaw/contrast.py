@@ -12,9 +12,11 @@ _LOG_COLOUR = np.log((np.arange(256, dtype=np.float32) + _BLACK_LEVEL) / 100)
 _GROUND_CELL_PX = 6
 _GROUND_REACH_CELLS = 5.0
 _WIDE_REACH_CELLS = 16.0
+_COARSENING = 3
 _WIDE_WEIGHT = 0.02
 _GROUND_TOLERANCE = 0.1
 _DETAIL_WINDOW_PX = (9, 9)
+_BAND_ROWS = 48  # So that all the planes of a band stay in the processor's cache.
 # The steps in log colour at which each plane is half saturated.
 _CLEAR_CONTRAST = 0.25
 _FAINT_CONTRAST = 0.08
@@ -46,28 +48,36 @@ def contrast_with_ground(picture: Pixels, faces: Floats) -> Floats:
 def network_input(picture: Pixels, ground: Floats) -> Floats:
     """Return eight planes: three of colour, three of contrast with the ground, its size, and fine detail."""
     planes = np.empty((8, *picture.shape[:2]), np.float32)
-    colour = planes[:3]
-    contrast = planes[3:6]
-    distance = planes[6]
+    for top in range(0, len(picture), _BAND_ROWS):
+        band = slice(top, top + _BAND_ROWS)
+        _fill_band(planes[:, band], picture[band], ground[band])
     detail = planes[7]
-    # Everything is done in place: fresh arrays of this size would double the time.
-    for channel, plane in enumerate(cv2.split(picture)):
-        cv2.LUT(plane, _LOG_COLOUR, dst=colour[channel])
-    np.subtract(colour, ground.transpose(2, 0, 1), out=contrast)
-    magnitude = np.abs(contrast)
-    magnitude.max(axis=0, out=distance)
-    magnitude += _CLEAR_CONTRAST
-    contrast /= magnitude
-    np.divide(distance - _FAINT_CONTRAST, distance + _FAINT_CONTRAST, out=distance)
-    colour.mean(axis=0, out=detail)
     detail -= cv2.blur(detail, _DETAIL_WINDOW_PX)
     detail /= np.abs(detail) + _FAINT_CONTRAST
     return planes
 
 
+def _fill_band(planes: Floats, picture: Pixels, ground: Floats) -> None:
+    """Fill all the planes in place, the last with the brightness that its detail is taken from."""
+    colour, contrast, distance = planes[:3], planes[3:6], planes[6]
+    for channel, (levels, bare) in enumerate(zip(cv2.split(picture), cv2.split(ground), strict=True)):
+        cv2.LUT(levels, _LOG_COLOUR, dst=colour[channel])
+        np.subtract(colour[channel], bare, out=contrast[channel])
+    magnitude = np.abs(contrast)
+    magnitude.max(axis=0, out=distance)
+    magnitude += _CLEAR_CONTRAST
+    contrast /= magnitude
+    np.divide(distance - _FAINT_CONTRAST, distance + _FAINT_CONTRAST, out=distance)
+    colour.mean(axis=0, out=planes[7])
+
+
 def _local_mean(cells: Floats, weights: Floats) -> Floats:
     """Average over the neighbourhood, or further afield where nothing near has any weight."""
     weighted = np.dstack([cells * weights[..., None], weights]).astype(np.float32)
-    near, wide = (cv2.GaussianBlur(weighted, (0, 0), reach) for reach in (_GROUND_REACH_CELLS, _WIDE_REACH_CELLS))
+    near = cv2.GaussianBlur(weighted, (0, 0), _GROUND_REACH_CELLS)
+    # So wide a blur loses nothing on a coarser grid, and is many times quicker there.
+    coarse_size = [-(-length // _COARSENING) for length in weights.shape[::-1]]
+    coarse = cv2.resize(weighted, coarse_size, interpolation=cv2.INTER_AREA)
+    wide = cv2.resize(cv2.GaussianBlur(coarse, (0, 0), _WIDE_REACH_CELLS / _COARSENING), weights.shape[::-1])
     sums = near + _WIDE_WEIGHT * wide
     return np.asarray(sums[..., :3] / sums[..., 3:])

@@ -64,16 +64,18 @@ def planes_from_alpha(alpha: Pixels) -> Floats:
 def trace_blobs(planes: Floats, at_most: int | None = None) -> list[Blob]:
     """Return a blob for each piece, or for an even sample of them. Pieces that touch share a face, but not a core."""
     face, core = planes
-    _, faces, boxes, _ = cv2.connectedComponentsWithStats((face > 0).astype(np.uint8))
+    is_face = face > 0
+    _, faces, boxes, _ = cv2.connectedComponentsWithStats(is_face.view(np.uint8))
     _, cores, core_boxes, _ = cv2.connectedComponentsWithStats(
-        ((core > 0) & (face > 0)).astype(np.uint8), None, None, None, 4
+        ((core > 0) & is_face).view(np.uint8), None, None, None, 4
     )
     core_areas = core_boxes[:, cv2.CC_STAT_AREA]
     solid = 1 + np.flatnonzero(core_areas[1:] >= _LEAST_CORE_PX2)
     if not len(solid):
         return []
     face_of_core = np.zeros(len(core_areas), int)
-    face_of_core[cores] = faces
+    for label, top in zip(solid, core_boxes[solid, cv2.CC_STAT_TOP], strict=True):
+        face_of_core[label] = faces[top, np.argmax(cores[top] == label)]
     typical = np.quantile(core_areas[solid], 0.5, weights=np.sqrt(core_areas[solid]), method="inverted_cdf")
 
     labels = np.unique(face_of_core[solid])
