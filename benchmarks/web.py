@@ -19,7 +19,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from piecework.core.photos import find_pictures
 
-PATIENCE_MS = 900_000
+PATIENCE_MS = 120_000
 PAN_STEPS = 120
 TIME_A_REQUEST = """async () => {
   const start = performance.now();
@@ -52,6 +52,7 @@ def solve(page: Page) -> list[str]:
 
 def pan(page: Page) -> str:
     page.get_by_role("link", name="Open the guide").click()
+    page.locator("#step-slider").wait_for()
     page.locator("#step-slider").press("End")
     page.locator("#back").click()
     page.wait_for_timeout(1000)

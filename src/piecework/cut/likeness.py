@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from piecework.core.arrays import Floats, Ints, Points
+from piecework.core.arrays import Floats, Points
 from piecework.core.jit import kernel
 
 MARGIN_MM = 0.1
 """Laid corner to corner, any two joins differ somewhere by the kerf and this much more."""
 
 _STRIDE = 37  # Visits the points of a join in a scattered order, to meet a difference early.
+_BEARINGS = np.exp(1j * np.radians([65, 115, 90, 0]))  # The first two tell most, for they see where the tab stands.
 
 
 class JoinBook:
@@ -17,14 +18,11 @@ class JoinBook:
     def __init__(self, capacity: int) -> None:
         self._capacity, self._count = capacity, 0
         self._joins = np.zeros((0, 0), complex)
-        self._extents = np.zeros((capacity, 2))
+        self._extents = np.zeros((capacity, len(_BEARINGS)))
 
     def is_new(self, side: Points, least_difference_mm: float) -> bool:
         join = _laid_flat(side)
-        # Two joins differ by at least as much as their lengths or heights do.
-        differences_mm = np.abs(self._extents[: self._count] - _extent(join))
-        rivals = np.flatnonzero(np.maximum(*differences_mm.T) < least_difference_mm)
-        return not len(rivals) or not _any_alike(join, self._joins, rivals, least_difference_mm)
+        return not _any_alike(join, _extent(join), self._joins, self._extents[: self._count], least_difference_mm)
 
     def add(self, side: Points) -> None:
         if not self._count:
@@ -41,14 +39,19 @@ def _laid_flat(side: Points) -> Points:
 
 
 def _extent(join: Points) -> Floats:
-    return np.array([join[-1].real, join.imag.max()])
+    """Return how far a join reaches on each bearing. Two joins differ by at least as much as any of these do."""
+    return np.asarray((join / _BEARINGS[:, None]).real.max(axis=1))
 
 
 @kernel
-def _any_alike(join: Points, joins: Points, rivals: Ints, tolerance: float) -> bool:
-    for rival in rivals:
-        if _lies_along(join, joins[rival], tolerance) and _lies_along(joins[rival], join, tolerance):
-            return True
+def _any_alike(join: Points, extent: Floats, joins: Points, extents: Floats, tolerance: float) -> bool:
+    for rival in range(len(extents)):
+        for bearing in range(len(extent)):
+            if abs(extents[rival, bearing] - extent[bearing]) >= tolerance:
+                break
+        else:
+            if _lies_along(join, joins[rival], tolerance) and _lies_along(joins[rival], join, tolerance):
+                return True
     return False
 
 
