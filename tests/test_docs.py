@@ -46,6 +46,7 @@ def readers_files(table, landscape, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("of_a_page", each(lambda page: [commands(page)]))
+@pytest.mark.slow
 def test_commands(of_a_page, readers_files):
     for command in of_a_page:
         with pytest.raises(SystemExit) as stop:
@@ -55,6 +56,7 @@ def test_commands(of_a_page, readers_files):
 
 
 @pytest.mark.parametrize("code", each(lambda page: examples(page, "python")))
+@pytest.mark.slow
 def test_python(code, readers_files, capsys):
     exec(code, {})
     assert capsys.readouterr().out

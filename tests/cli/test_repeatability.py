@@ -30,6 +30,7 @@ COMMANDS = [
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs to choose its cores")
+@pytest.mark.slow
 def test_one_core_and_two_write_the_same_bytes(table, tmp_path):
     (tmp_path / "photos").symlink_to(table.folder)
     Image.fromarray(data.coffee()[:200, :300]).save(tmp_path / "picture.png")

@@ -78,6 +78,12 @@ def test_no_two_classic_joins_are_alike():
     assert 0.3 <= shapely.hausdorff_distance(ones[near], others[near]).min() < 0.5
 
 
+@pytest.mark.slow
+def test_the_largest_classic_cut_does_not_run_out_of_shapes(tmp_path):
+    report = cut.make(tmp_path / "cut.svg", pieces=5000, size_mm=(2000, 1000))
+    assert (report.pieces, report.faults, report.notes) == (5000, (), ())
+
+
 def test_a_classic_cut_is_solved_from_photos(tmp_path, landscape):
     rows, cols = 4, 5
     edges = iter(classic(rows, cols, 22).edges)
@@ -155,7 +161,7 @@ def test_a_whimsy_larger_than_the_board_is_refused_with_a_size_that_works():
         ({"pieces": 1}, "limits"),
         ({"pieces": 10**6}, "limits"),
         ({"size_mm": None}, "needs a size"),
-        ({"size_mm": (0, 5)}, "impossible"),
+        ({"size_mm": (0, 5)}, "outside the limits"),
         ({"min_neck_mm": 0.1}, "outlast"),
         ({"growth": "lobes"}, "organic"),
         ({"material": "cheese"}, "no material"),

@@ -188,6 +188,7 @@ def test_a_made_puzzle_is_seeded_and_has_one_distinct_solution(kind, tmp_path):
     assert outlines == (len(puzzle.pieces) + 1 if kind == "polyomino" else 20)
 
 
+@pytest.mark.slow
 def test_a_count_on_a_cluster_stays_exact_when_a_worker_is_killed():
     from distributed import Client, LocalCluster
 

@@ -109,6 +109,7 @@ def test_a_jigsaw_from_photos_to_its_guide(screen, table, landscape, tmp_path):
 
 
 @pytest.mark.parametrize("screen", ["phone"], indirect=True)
+@pytest.mark.slow
 def test_the_sample_can_be_cancelled_and_solved_later(screen, server):
     press(screen, "Try a sample")
     expect(screen.get_by_role("button", name="Cancel")).to_be_visible()

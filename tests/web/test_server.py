@@ -127,6 +127,7 @@ def test_a_crashed_or_cancelled_job_leaves_the_others_well(jobs, monkeypatch):
     assert (stuck.state, ended(jobs.submit(Call(abs, -3), "fine"))) == ("cancelled", "done")
 
 
+@pytest.mark.slow
 def test_work_survives_being_killed_and_downloads_as_a_puzzles_folder(tmp_path, table):
     with LiveServer(tmp_path / "home") as first:
         path = first.new_puzzle(table.photos)

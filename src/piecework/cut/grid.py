@@ -34,6 +34,8 @@ _CLEARANCE_NECKS = 1.35
 _TRIES = 60
 _KNOB = slice(16, -16, 2)  # The points of a side that make its tab, but for those of the shoulders.
 _VARIETY = 1.15
+_ROOMY_JOINS = 2000  # That variety holds this many distinct joins with ease.
+_FREEDOMS = 6  # The distinct joins grow with about this power of the variety.
 _HEAD = 0.37  # Wider than a die's, since the kerf loosens every join.
 
 
@@ -44,8 +46,9 @@ def classic_network(
     corner_mm, size_mm = corner_and_size(ground.board)
     rows, cols = _whole_grid(size_mm, count) if ground.is_rectangle else _shaped_grid(ground, count)
     side_mm = min(size_mm.real / cols, size_mm.imag / rows)
-    picker = _SidePicker(ground, standard.material, corner_mm, 2 * rows * cols - rows - cols, progress)
-    cut = classic_cut(rows, cols, size_mm, rng, _style_for(side_mm, standard.material), picker.pick)
+    joins = 2 * rows * cols - rows - cols
+    picker = _SidePicker(ground, standard.material, corner_mm, joins, progress)
+    cut = classic_cut(rows, cols, size_mm, rng, _style_for(side_mm, joins, standard.material), picker.pick)
     sides = [side + corner_mm for lines in (*cut.across_mm, *cut.down_mm) for side in lines]
     notes = []
     if picker.alike:
@@ -104,11 +107,12 @@ def _stretches(size_mm: complex, rows: Ints, cols: Ints) -> Floats:
     return np.asarray(np.abs(np.log2(size_mm.real * rows / (size_mm.imag * cols))))
 
 
-def _style_for(side_mm: float, material: Material) -> Style:
-    """Widen the tabs of small pieces to suit the material."""
+def _style_for(side_mm: float, joins: int, material: Material) -> Style:
+    """Widen the tabs of small pieces to suit the material, and vary them more where there are many."""
     usual = Tab()
     widening = max(1.1 * material.min_neck_mm / side_mm - usual.neck, 0)
-    return Style(tab=replace(usual, neck=usual.neck + widening, head=_HEAD + widening), variety=_VARIETY)
+    variety = _VARIETY * max(joins / _ROOMY_JOINS, 1) ** (1 / _FREEDOMS)
+    return Style(tab=replace(usual, neck=usual.neck + widening, head=_HEAD + widening), variety=variety)
 
 
 class _SidePicker:

@@ -63,7 +63,7 @@ def _format_of(lines: list[Line]) -> str:
         return "piecework"
     if any(map(is_drawing, texts)):
         return "ascii"
-    if share(r".*(/.*){4}") >= 0.5:
+    if share(r".*(/.*){3}") >= 0.5:
         return "scramble"
     if share(r"\d{4}[\s@,;]*") > 0.5:
         raise InputError(

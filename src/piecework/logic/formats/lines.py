@@ -38,11 +38,13 @@ def blaming(line: Line) -> Iterator[None]:
 
 
 def numbered(lines: Iterable[str]) -> list[Line]:
-    """Drop comments: from // on, and lines that start with # but are no drawing."""
+    """Drop comments: from // on, lines that start with # but are no drawing, and Markdown's fences."""
     kept = []
     for number, line in enumerate(lines, start=1):
         text = line.partition("//")[0].strip()
-        is_comment = line.lstrip().startswith("//") or (text.startswith("#") and re.search(r"^#+\s+\w|^#\w\w", text))
+        is_comment = line.lstrip().startswith(("//", "```")) or (
+            text.startswith("#") and re.search(r"^#+\s+\w|^#\w\w", text)
+        )
         if not is_comment:
             kept.append(Line(number, text if text.strip(",;") else "", len(line) - len(line.lstrip(" "))))
     return kept
