@@ -26,6 +26,12 @@ def bounds(path):
         f"<svg {IN_MM}>{BOX}</svg>",
         f'\n<?xml version="1.0"?><svg {PAGE} width="10cm" height="10cm" viewBox="0,0,100,100">{BOX}</svg>',
         f'<svg {PAGE} width="283.4646pt" height="283.4646pt" viewBox="0 0 100 100">{BOX}</svg>',
+        f'<svg width="100mm" viewBox="0 0 100 70">{BOX}</svg>',
+        f'<svg width="auto" height="7cm" viewBox="0 0 100 70">{BOX}</svg>',
+        f'<svg width="100MM" height="100MM" viewBox="0 0 100 100">{BOX}</svg>',
+        f'<svg style="stroke-width:9; width:100mm; height:100mm" viewBox="0 0 100 100">{BOX}</svg>',
+        f'<svg {IN_MM}><symbol id="a" viewBox="-3 -4 6 8"><path d="M-3-4h6v8z"/></symbol>'
+        '<use xlink:href="#a" x="-15" y="-20" width="30" height="40" transform="translate(25 40)"/></svg>',
         f'<svg width="377.953" height="377.953"><g transform="scale(3.77953)">{BOX}</g></svg>',
         f'<!DOCTYPE svg [<!ENTITY w "30">]><svg {IN_MM}>{BOX.replace("30", "&w;")}</svg>',
         f"<svg {IN_MM}><switch><foreignObject/><g>{BOX}</g></switch></svg>",
@@ -64,8 +70,16 @@ def test_dxf_in_inches_with_blocks_arcs_and_a_hidden_layer(tmp_path, version, fo
     space.add_blockref("knob", (1, 1), {"xscale": 2, "yscale": 2})
     space.add_line((0, 1), (2, 1))
     space.add_circle((0, 0), 50, {"layer": "guides"})
+    space.add_circle((0, 0), 50, {"invisible": 1})
     document.saveas(tmp_path / "a.dxf", fmt=form)
     assert bounds(tmp_path / "a.dxf") == pytest.approx((0, 0, 50.8, 25.4), abs=0.01)
+
+
+def test_dxf_in_thousandths_of_an_inch(tmp_path):
+    document = ezdxf.new(units=ezdxf.enums.InsertUnits.Mils)
+    document.modelspace().add_line((0, 0), (2000, 1000))
+    document.saveas(tmp_path / "a.dxf")
+    assert bounds(tmp_path / "a.dxf") == pytest.approx((0, 0, 50.8, 25.4))
 
 
 USES = "".join(f'<g id="g{n + 1}">' + f'<use href="#g{n}"/>' * 9 + "</g>" for n in range(12))

@@ -188,6 +188,20 @@ def test_a_made_puzzle_is_seeded_and_has_one_distinct_solution(kind, tmp_path):
     assert outlines == (len(puzzle.pieces) + 1 if kind == "polyomino" else 20)
 
 
+def test_workers_that_keep_dying_are_reported():
+    from distributed import KilledWorker, LocalCluster
+
+    from piecework.logic.cluster import cluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with (
+        LocalCluster(n_workers=0, **options) as local,
+        pytest.raises(InputError, match="workers keep dying"),
+        cluster(None, local.scheduler_address, lambda: None),
+    ):
+        raise KilledWorker("a slice", None, 3)
+
+
 @pytest.mark.slow
 def test_a_count_on_a_cluster_stays_exact_when_a_worker_is_killed():
     from distributed import Client, LocalCluster

@@ -41,6 +41,10 @@ def cluster(tree: Tree, address: str, on_wait: Callable[[], None]) -> Iterator[W
         shared = client.submit(_Sealed(tree).open, pure=False)
         try:
             yield Workers(run, _SLICES_PER_THREAD * max(sum(client.nthreads().values()), 2), _EFFORT_US)
+        except distributed.KilledWorker as error:
+            raise InputError(
+                f"{address}: workers keep dying on this search. See their logs, and resume from a checkpoint."
+            ) from error
         except (OSError, CancelledError) as error:
             raise InputError(
                 f"{address}: the scheduler was lost. Start it again, and resume from a checkpoint."

@@ -18,12 +18,20 @@ from ezdxf.path.converter import make_path
 
 from piecework.core.arrays import Points
 from piecework.core.errors import InputError
+from piecework.core.lengths import MM_PER_INCH
 from piecework.core.limits import MAX_BOARD_MM, MAX_DRAWING_DEPTH, MAX_DRAWING_ELEMENTS
 from piecework.drawing.colours import INK
 from piecework.drawing.notes import decode_notes
 from piecework.drawing.reading.artwork import FLATNESS_MM, Artwork, Figure
 
 _LINE_KINDS = {"LINE", "LWPOLYLINE", "POLYLINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE"}
+_MM_PER_ODD_UNIT = {  # Those that ezdxf does not convert.
+    InsertUnits.Unitless: 1.0,
+    InsertUnits.Microinches: MM_PER_INCH / 1e6,
+    InsertUnits.Mils: MM_PER_INCH / 1e3,
+    InsertUnits.USSurveyInch: 1000 / 39.37,
+    InsertUnits.USSurveyFeet: 12_000 / 39.37,
+}
 _BINARY_MARK = b"AutoCAD Binary DXF"
 _LIBRARY_ERRORS = (
     DXFError,
@@ -46,9 +54,7 @@ def read_dxf(content: bytes, path: Path) -> Artwork:
         document = Drawing.load(binary_tags_loader(content)) if is_binary else recover.read(io.BytesIO(content))[0]
         if b"EOF" not in content[-100:]:
             raise ValueError("no end")
-        mm_per_unit = (
-            units.conversion_factor(InsertUnits(document.units), InsertUnits.Millimeters) if document.units else 1.0
-        )
+        mm_per_unit = _mm_per(InsertUnits(document.units))
         drawn = [(_flatten(entity, mm_per_unit), layer) for entity, layer in _visible_entities(document, path)]
         limits = document.modelspace().dxf.limmax
     except _LIBRARY_ERRORS as error:
@@ -71,6 +77,10 @@ def read_dxf(content: bytes, path: Path) -> Artwork:
     )
 
 
+def _mm_per(unit: InsertUnits) -> float:
+    return _MM_PER_ODD_UNIT.get(unit) or units.conversion_factor(unit, InsertUnits.Millimeters)
+
+
 def _visible_entities(document: Drawing, path: Path) -> Iterator[tuple[DXFEntity, str]]:
     hidden = {layer.dxf.name.lower() for layer in document.layers if layer.is_off() or layer.is_frozen()}
     pending: list[tuple[DXFEntity, str, int]] = [(entity, "0", 0) for entity in reversed(list(document.modelspace()))]
@@ -84,7 +94,7 @@ def _visible_entities(document: Drawing, path: Path) -> Iterator[tuple[DXFEntity
                 f"{path}: is over the limit of {MAX_DRAWING_ELEMENTS} entities, or of {MAX_DRAWING_DEPTH} nested "
                 "blocks. Keep only the lines that matter, and join them into polylines."
             )
-        if layer.lower() in hidden:
+        if layer.lower() in hidden or entity.dxf.get("invisible", 0):
             continue
         if isinstance(entity, Insert):
             copies = entity.multi_insert() if entity.mcount > 1 else [entity]

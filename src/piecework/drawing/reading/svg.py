@@ -1,6 +1,7 @@
 """Read SVG as Inkscape, Illustrator and scripts save it. Text, pictures, clipping and masks are passed over."""
 
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -30,14 +31,16 @@ _LIBRARY_ERRORS = (ValueError, TypeError, IndexError, KeyError, AttributeError, 
 
 def read_svg(content: bytes, path: Path) -> Artwork:
     root = _checked_tree(content, path)
+    _fit_symbols(root)
     _hide_templates(root)
-    has_unit = root.get("width", "").strip().lower().endswith(_PHYSICAL_UNITS)
     try:
+        _spell_out_size(root)
         document = svgelements.SVG.parse(io.BytesIO(ElementTree.tostring(root)), reify=False, on_error="raise")
         figures = [figure for figure in _figures(document, frozenset()) if figure.lines_mm]
         page_mm = complex(document.width, document.height) * _MM_PER_PX
     except _LIBRARY_ERRORS as error:
         raise InputError(f"{path}: has a shape that cannot be read. Save it again as plain SVG.") from error
+    has_unit = root.get("width", "").endswith(_PHYSICAL_UNITS)
     notes = decode_notes(root.attrib.items(), path)
     return Artwork(figures=figures, page_mm=page_mm, notes=notes, assumed_unit=None if has_unit else "1/96 inch")
 
@@ -57,6 +60,35 @@ def _checked_tree(content: bytes, path: Path) -> ElementTree.Element:
         links = [element.get(name, "") for name in _LINKS] if _kind(element) == "use" else []
         pending += [(child, depth + 1) for child in (*element, *(by_link[each] for each in links if each in by_link))]
     return root
+
+
+def _spell_out_size(root: ElementTree.Element) -> None:
+    """Give the root both sides, in lower case. With one side, svgelements would not take the other from the viewBox."""
+    styled = dict(re.findall(r"(?:^|;)\s*(width|height)\s*:([^;]+)", root.get("style", "")))
+    sides = {name: styled.get(name, root.get(name, "")).strip().lower() for name in ("width", "height")}
+    sides = {name: text for name, text in sides.items() if text not in ("", "auto")}
+    if len(sides) == 1 and "viewBox" in root.attrib:
+        box = svgelements.Viewbox(root.get("viewBox"))
+        ((name, text),) = sides.items()
+        given = svgelements.Length(text)
+        other, ratio = ("height", box.height / box.width) if name == "width" else ("width", box.width / box.height)
+        if given.units != "%":
+            sides[other] = f"{given.amount * ratio}{given.units}"
+    for name in ("width", "height"):
+        root.attrib.pop(name, None)
+    root.attrib.update(sides)
+
+
+def _fit_symbols(root: ElementTree.Element) -> None:
+    """Turn each use of a symbol that has a viewBox into a nested `svg`, since svgelements ignores that viewBox."""
+    symbols = {f"#{each.get('id')}": each for each in root.iter() if _kind(each) == "symbol" and each.get("viewBox")}
+    for use in [each for each in root.iter() if _kind(each) == "use"]:
+        symbol = symbols.get(use.get(_LINKS[0]) or use.get(_LINKS[1], ""))
+        if symbol is not None:
+            frame = {name: use.attrib.pop(name) for name in ("x", "y", "width", "height") if name in use.attrib}
+            use.tag = "g"
+            nested = ElementTree.SubElement(use, "svg", symbol.attrib | frame)
+            nested.extend(symbol)
 
 
 def _hide_templates(root: ElementTree.Element) -> None:
