@@ -40,6 +40,16 @@ def test_an_outline_is_true_to_a_hundredth_of_a_side_at_any_size(px_per_mm):
     assert sighting.flaw is None
 
 
+@pytest.mark.parametrize(("px_per_mm", "squash"), [(2, 1), (2.5, 0.7), (2.5, 0.6)])
+def test_a_crowd_in_a_corner_of_the_frame_is_not_taken_for_one_piece(px_per_mm, squash):
+    cells = np.ndindex(4, 4)
+    outlines = [
+        laid(1 + row, 1 + col, (25 + 25j + 31 * complex(col, row)) * px_per_mm, px_per_mm) for row, col in cells
+    ]
+    photo = silhouettes([squash * each.real + 1j * each.imag for each in outlines], (1300, 400))
+    assert len(find_pieces(picture_from_array(photo, "")).sightings) == 16
+
+
 def test_a_transparent_ground_is_the_mask():
     outline = laid(2, 2, 120 + 110j)
     photo = np.full((230, 260, 4), 128, np.uint8)

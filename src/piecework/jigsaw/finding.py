@@ -15,8 +15,10 @@ from piecework.jigsaw.segmenter import BEST_SIDE_PX, segment
 from piecework.jigsaw.sighting import Findings, Flaw, Sighting, describe, for_colours
 
 _GLANCES_PX = (448, 192, 1024, 2048)  # Long sides at which to look for the pieces' size, likeliest first.
+_CLOSE_GLANCE_PX = 1024  # From further away, a crowd of pieces can pass for one.
 _BLOBS_AT_A_GLANCE = 12
 _ENOUGH_AT_A_GLANCE = 8
+_LEAST_CROWD = 3
 _EXPLAINED_SHARE = 0.7
 _LARGEST_VIEW_PX = 5000
 _SIZE_TOLERANCE = 1.25
@@ -57,10 +59,9 @@ class _View:
         return float(np.sqrt(np.quantile(areas_px2, 0.5, weights=areas_px2, method="inverted_cdf")))
 
     @property
-    def convinces(self) -> bool:
-        """Whether it shows many pieces, or a few and little else. At the wrong size, a view shows scraps."""
-        areas_px2 = self.piece_areas_px2
-        return len(areas_px2) >= _ENOUGH_AT_A_GLANCE or bool(areas_px2.sum() > _EXPLAINED_SHARE * self.faces.sum())
+    def shows_little_else(self) -> bool:
+        """At the wrong size, a view shows scraps beside its pieces."""
+        return bool(self.piece_areas_px2.sum() > _EXPLAINED_SHARE * self.faces.sum())
 
 
 def find_pieces(photo: Picture) -> Findings:
@@ -81,12 +82,7 @@ def find_pieces(photo: Picture) -> Findings:
 
 def _best_view(photo: Picture, by_alpha: bool) -> _View | None:
     """Glance at the photo to learn the pieces' size, then look at it at the size that suits the segmenter."""
-    glances = []
-    for long_side_px in _GLANCES_PX:
-        glances.append(_look(photo, long_side_px, by_alpha, None))
-        if glances[-1].convinces:
-            break
-    view = max(glances, key=lambda glance: glance.piece_areas_px2.sum() / glance.faces.size)
+    view = _best_glance(photo, by_alpha)
     for _ in range(2):
         if not len(view.piece_areas_px2):
             return None
@@ -97,6 +93,19 @@ def _best_view(photo: Picture, by_alpha: bool) -> _View | None:
     if not len(view.piece_areas_px2):
         return None
     return view if by_alpha else _look_from_above(photo, view)
+
+
+def _best_glance(photo: Picture, by_alpha: bool) -> _View:
+    glances: list[_View] = []
+    for long_side_px in _GLANCES_PX:
+        glance = _look(photo, long_side_px, by_alpha, None)
+        if len(glance.piece_areas_px2) >= _ENOUGH_AT_A_GLANCE:
+            return glance
+        glances.append(glance)
+        if long_side_px >= _CLOSE_GLANCE_PX and any(each.shows_little_else for each in glances):
+            break
+    crowds = [each for each in glances if len(each.piece_areas_px2) >= max(_LEAST_CROWD, len(each.blobs) / 2)]
+    return max(crowds or glances, key=lambda each: each.piece_areas_px2.sum() / each.faces.size)
 
 
 def _look(photo: Picture, long_side_px: int, by_alpha: bool, earlier: _View | None) -> _View:
