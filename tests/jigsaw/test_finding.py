@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -48,6 +49,25 @@ def test_a_crowd_in_a_corner_of_the_frame_is_not_taken_for_one_piece(px_per_mm, 
     ]
     photo = silhouettes([squash * each.real + 1j * each.imag for each in outlines], (1300, 400))
     assert len(find_pieces(picture_from_array(photo, "")).sightings) == 16
+
+
+def clear_centres_px(photo):
+    return [each.centre_px for each in find_pieces(picture_from_array(photo, "")).sightings if not each.flaw]
+
+
+@pytest.mark.parametrize(("top_row", "stretch"), [(0, 1), (1, 1), (1, 1.4)])
+def test_a_close_up_among_cut_off_neighbours_shows_one_clear_piece(top_row, stretch):
+    outlines = [laid(top_row + row, 1 + col, 30 + 30j + 190 * complex(col, row)) for row, col in np.ndindex(3, 3)]
+    photo = silhouettes([stretch * each.real + 1j * each.imag for each in outlines], (440, int(440 * stretch)))
+    assert clear_centres_px(photo) == [pytest.approx(220 * (stretch + 1j), abs=4)]
+
+
+def test_the_patches_of_a_bold_print_are_not_taken_for_a_crowd():
+    noise = np.random.default_rng(8).choice(np.uint8([20, 240]), (24, 24))
+    is_light = cv2.resize(noise, (600, 600), interpolation=cv2.INTER_CUBIC)[..., None] > 128
+    face = coverage([laid(2, 2, 300 + 300j, 14)], (600, 600))[..., None]
+    photo = np.uint8(face * np.where(is_light, [130, 190, 240], 20) + (1 - face) * [90, 180, 240])
+    assert clear_centres_px(photo) == [pytest.approx(300 + 300j, abs=4)]
 
 
 def test_a_transparent_ground_is_the_mask():

@@ -19,6 +19,7 @@ _CLOSE_GLANCE_PX = 1024  # From further away, a crowd of pieces can pass for one
 _BLOBS_AT_A_GLANCE = 12
 _ENOUGH_AT_A_GLANCE = 8
 _LEAST_CROWD = 3
+_CROWD_EXTRA_MISFIT = 5.0  # From too close, patches of one piece's print pass for a crowd of ill-shaped pieces.
 _EXPLAINED_SHARE = 0.7
 _LARGEST_VIEW_PX = 5000
 _SIZE_TOLERANCE = 1.25
@@ -57,6 +58,16 @@ class _View:
         """The side of the piece that a typical piece's pixel belongs to: specks have no say in it."""
         areas_px2 = self.piece_areas_px2
         return float(np.sqrt(np.quantile(areas_px2, 0.5, weights=areas_px2, method="inverted_cdf")))
+
+    @property
+    def misfit(self) -> float:
+        """How far its typical piece is from a four-sided shape."""
+        misfits = [blob.corners.misfit for blob in self.blobs if blob.corners and blob.is_piece]
+        return float(np.median(misfits)) if misfits else np.inf
+
+    @property
+    def shows_a_crowd(self) -> bool:
+        return len(self.piece_areas_px2) >= max(_LEAST_CROWD, len(self.blobs) / 2)
 
     @property
     def shows_little_else(self) -> bool:
@@ -104,7 +115,8 @@ def _best_glance(photo: Picture, by_alpha: bool) -> _View:
         glances.append(glance)
         if long_side_px >= _CLOSE_GLANCE_PX and any(each.shows_little_else for each in glances):
             break
-    crowds = [each for each in glances if len(each.piece_areas_px2) >= max(_LEAST_CROWD, len(each.blobs) / 2)]
+    most_misfit = min(each.misfit for each in glances) + _CROWD_EXTRA_MISFIT
+    crowds = [each for each in glances if each.shows_a_crowd and each.misfit < most_misfit]
     return max(crowds or glances, key=lambda each: each.piece_areas_px2.sum() / each.faces.size)
 
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from piecework.core.arrays import Floats, Pixels, Points
+from piecework.core.arrays import Floats, Ints, Pixels, Points
 from piecework.core.plane import area, from_xy, outward_normals, resample_loop
 from piecework.jigsaw.corners import Corners, find_corners
 from piecework.jigsaw.parting import distance_to, forced_partings, rooms_px
@@ -76,7 +76,9 @@ def trace_blobs(planes: Floats, at_most: int | None = None) -> list[Blob]:
     face_of_core = np.zeros(len(core_areas), int)
     for label, top in zip(solid, core_boxes[solid, cv2.CC_STAT_TOP], strict=True):
         face_of_core[label] = faces[top, np.argmax(cores[top] == label)]
-    typical = np.quantile(core_areas[solid], 0.5, weights=np.sqrt(core_areas[solid]), method="inverted_cdf")
+    at_frame = np.isin(face_of_core[solid], np.union1d(faces[[0, -1]], faces[:, [0, -1]]))
+    # What the frame cuts off is smaller than a piece, and in a close-up it outnumbers the whole ones.
+    typical = max(_typical_area(core_areas[solid]), _typical_area(core_areas[solid[~at_frame]]))
 
     labels = np.unique(face_of_core[solid])
     blobs = []
@@ -101,10 +103,17 @@ def trace_blobs(planes: Floats, at_most: int | None = None) -> list[Blob]:
     return blobs
 
 
+def _typical_area(areas_px2: Ints) -> float:
+    """Return the median, in which specks have less say; or 0 for no areas."""
+    if not len(areas_px2):
+        return 0.0
+    return float(np.quantile(areas_px2, 0.5, weights=np.sqrt(areas_px2), method="inverted_cdf"))
+
+
 def _most_for_one_piece(blob: Blob) -> float:
     """Return the area, in typical cores, past which a blob may be several pieces. The better it looks, the larger."""
     if blob.corners is None or not blob.is_piece:
-        return 1
+        return _ONE_PIECE_CORE if blob.at_frame else 1  # The frame explains a bad shape.
     return _LARGEST_PIECE if blob.corners.misfit < _CLEAR_MISFIT else _LARGE_PIECE
 
 
