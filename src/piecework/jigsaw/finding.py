@@ -8,6 +8,7 @@ import numpy as np
 from piecework.core.arrays import Floats, Points
 from piecework.core.pictures import Picture
 from piecework.core.plane import area, as_xy, magnification, project, similarity
+from piecework.jigsaw.corners import Corners
 from piecework.jigsaw.outlines import Blob, planes_from_alpha, sample, trace_blobs
 from piecework.jigsaw.parting import distance_to
 from piecework.jigsaw.perspective import undo_tilt
@@ -50,8 +51,12 @@ class _View:
         return np.array([blob.area_px2 for blob in self.blobs if blob.is_piece])
 
     @property
+    def _fits(self) -> list[Corners]:
+        return [blob.corners for blob in self.blobs if blob.corners and blob.is_piece]
+
+    @property
     def piece_corners(self) -> Points:
-        return np.array([blob.corners.points for blob in self.blobs if blob.corners and blob.is_piece])
+        return np.array([fit.points for fit in self._fits])
 
     @property
     def side_px(self) -> float:
@@ -62,7 +67,7 @@ class _View:
     @property
     def misfit(self) -> float:
         """How far its typical piece is from a four-sided shape."""
-        misfits = [blob.corners.misfit for blob in self.blobs if blob.corners and blob.is_piece]
+        misfits = [fit.misfit for fit in self._fits]
         return float(np.median(misfits)) if misfits else np.inf
 
     @property
