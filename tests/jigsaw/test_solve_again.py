@@ -9,7 +9,7 @@ from helpers import are_neighbours, contents, names_by_cell
 from PIL import Image
 
 from piecework import InputError
-from piecework.jigsaw import solve, solve_again, survey
+from piecework.jigsaw import arranging, solve, solve_again, survey
 from piecework.jigsaw.folder import read_solution
 
 
@@ -44,6 +44,13 @@ def test_the_cache_may_be_lost_or_damaged(solved, own_copy, searches, harm):
 def test_a_true_correction_leaves_the_puzzle_solved(own_copy, names):
     solution = solve_again(own_copy, fits=[(names[1, 1], names[1, 2])], not_fits=[(names[0, 0], names[2, 2])])
     assert (solution.status, names_by_cell(solution)) == ("solved", names)
+
+
+def test_a_correction_costs_one_assembly(own_copy, names, monkeypatch):
+    calls, assemble = [], arranging.assemble
+    monkeypatch.setattr(arranging, "assemble", lambda *given: calls.append(given) or assemble(*given))
+    solve_again(own_copy, fits=[(names[1, 1], names[1, 2])])
+    assert len(calls) == 1
 
 
 def test_true_neighbours_are_kept_apart_until_that_is_forgotten(own_copy, names):

@@ -56,8 +56,10 @@ class Evidence:
 
     def with_bonus(self, bonus: Callable[[Ints], Floats], suggested: Ints | None = None) -> "Evidence":
         """Return the evidence with more log-odds added to every pair, and some more pairs among the likely mates."""
-        added = np.unique(np.sort(_no_pairs() if suggested is None else suggested, axis=1), axis=0)
-        added = added[~is_among(added, self.pairs)]
+        added = _no_pairs()
+        if suggested is not None:
+            added = np.unique(np.sort(suggested, axis=1), axis=0)
+            added = added[~is_among(added, self.pairs)]
         pairs = np.concatenate([self.pairs, added])
         log_odds = np.append(self.pair_log_odds, self.log_odds(added)) + bonus(pairs)
         return replace(self, pairs=pairs, pair_log_odds=log_odds, score=lambda each: self.score(each) + bonus(each))

@@ -1,7 +1,8 @@
 """From what the photos show to the boards: match, assemble, look again, and heed the box and the user."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from piecework.assembly.assemble import Search, assemble
 from piecework.assembly.boards import Assembly
@@ -34,8 +35,18 @@ class Arrangement:
     study: Study
     matching: Matching
     assembly: Assembly
-    on_box: OnBox | None = None
-    problems: tuple[Problem, ...] = ()
+    on_box: OnBox | None
+    problems: tuple[Problem, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _FromPhotos:
+    """What the photos alone say, before the box and the user are heeded."""
+
+    pieces: Sequence[Piece]
+    study: Study
+    matching: Matching
+    assembly: Callable[[], Assembly]  # On demand, since a correction replaces it.
 
 
 def arrange(
@@ -46,7 +57,6 @@ def arrange(
     first = _recalled(survey, study, merging, progress) if study else _studied(survey, record, merging, progress)
     pieces = first.pieces
     evidence = first.matching.evidence
-    assembly = first.assembly
     rules, problems = as_rules(record, survey, pieces, first.study.repeats)
     reading = _read_box(box, survey, first, progress) if box else None
     if record.box and box and not reading:
@@ -58,31 +68,39 @@ def arrange(
 
     if reading:
         evidence = with_box(evidence, reading)
-    if rules or search.strategy != "merge" or (reading and not assembly.is_settled):
+    if rules or search.strategy != "merge" or (reading and not first.assembly().is_settled):
         try:
             assembly = assemble(evidence, search, progress, list(rules))
         except ContradictionError as error:
             raise refusal(rules[rule] for rule in error.rules) from None
+    else:
+        assembly = first.assembly()
     vouched_for = {piece for rule in rules for piece in (rule.first, rule.second) if rule.fits}
     assembly = turn_upright(_without_clutter(assembly, pieces, vouched_for), first.matching.sides, search.grid)
     on_box = None
     if reading:
         poses = pose_pieces(pieces, first.matching.sides, assembly)
         on_box, assembly = place_on_box(reading, assembly, poses.corners_px / poses.side_px)
-    return replace(first, assembly=assembly, on_box=on_box, problems=tuple(problems))
+    return Arrangement(
+        pieces=pieces,
+        study=first.study,
+        matching=first.matching,
+        assembly=assembly,
+        on_box=on_box,
+        problems=tuple(problems),
+    )
 
 
-def _recalled(survey: Survey, study: Study, search: Search, progress: Progress) -> Arrangement:
+def _recalled(survey: Survey, study: Study, search: Search, progress: Progress) -> _FromPhotos:
     pieces = [
         each for each in with_outlines(gather_pieces(survey.findings), study.redrawn) if each.key not in study.repeats
     ]
     matching = match_by(study.lessons, split_sides(pieces))
-    return Arrangement(
-        pieces=pieces, study=study, matching=matching, assembly=assemble(matching.evidence, search, progress)
-    )
+    assembly = cache(lambda: assemble(matching.evidence, search, progress))
+    return _FromPhotos(pieces=pieces, study=study, matching=matching, assembly=assembly)
 
 
-def _studied(survey: Survey, record: PuzzleRecord, search: Search, progress: Progress) -> Arrangement:
+def _studied(survey: Survey, record: PuzzleRecord, search: Search, progress: Progress) -> _FromPhotos:
     def assembler(evidence: Evidence) -> Assembly:
         return assemble(evidence, search, progress)
 
@@ -103,11 +121,11 @@ def _studied(survey: Survey, record: PuzzleRecord, search: Search, progress: Pro
         if each.sighting is not survey.findings[each.photo].sightings[each.number]
     }
     study = Study(repeats=repeats, redrawn=redrawn, lessons=matching.lessons)
-    return Arrangement(pieces=pieces, study=study, matching=matching, assembly=assembly)
+    return _FromPhotos(pieces=pieces, study=study, matching=matching, assembly=lambda: assembly)
 
 
-def _read_box(box: Picture, survey: Survey, first: Arrangement, progress: Progress) -> BoxReading | None:
-    poses = pose_pieces(first.pieces, first.matching.sides, first.assembly)
+def _read_box(box: Picture, survey: Survey, first: _FromPhotos, progress: Progress) -> BoxReading | None:
+    poses = pose_pieces(first.pieces, first.matching.sides, first.assembly())
 
     def cutouts_of(photo: int) -> list[Cutout]:
         own = [index for index, piece in enumerate(first.pieces) if piece.photo == photo]
@@ -117,7 +135,7 @@ def _read_box(box: Picture, survey: Survey, first: Arrangement, progress: Progre
 
     by_photo = map_in_threads(cutouts_of, range(len(survey.photos)), "Reading the box", progress)
     cutouts = [cutout for cutouts in by_photo for cutout in cutouts]
-    return read_box(box, cutouts, poses, first.assembly, first.matching.sides.border_log_odds > 0, progress)
+    return read_box(box, cutouts, poses, first.assembly(), first.matching.sides.border_log_odds > 0, progress)
 
 
 def _without_clutter(assembly: Assembly, pieces: Sequence[Piece], vouched_for: set[int]) -> Assembly:
