@@ -71,6 +71,7 @@ def test_bad_input_exits_with_two_and_writes_nothing(run, tmp_path, arguments, c
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_the_demo_owns_up_to_simulating_and_checks_itself(run):
     status, output, messages = run("demo")
     assert status == 0

@@ -84,6 +84,7 @@ def test_the_largest_classic_cut_does_not_run_out_of_shapes(tmp_path):
     assert (report.pieces, report.faults, report.notes) == (5000, (), ())
 
 
+@pytest.mark.slow
 def test_a_classic_cut_is_solved_from_photos(tmp_path, landscape):
     rows, cols = 4, 5
     edges = iter(classic(rows, cols, 22).edges)

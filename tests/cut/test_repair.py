@@ -86,6 +86,7 @@ def cut_twice(grid):
 )
 @settings(max_examples=6)
 @given(seed=st.integers(0, 10**6))
+@pytest.mark.slow
 def test_a_planted_fault_is_found_and_mended(tmp_path_factory, plant, seed):
     folder, grid = tmp_path_factory.mktemp("cut"), Grid(seed)
     plant(grid)

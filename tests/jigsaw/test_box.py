@@ -28,7 +28,7 @@ def photo_of_the_lid():
     return cv2.warpPerspective(lit, to_lid, (900, 640), borderValue=(90, 100, 110)), to_lid
 
 
-@pytest.mark.parametrize("quarter_turns", range(4))
+@pytest.mark.parametrize("quarter_turns", [1, *(pytest.param(turns, marks=pytest.mark.slow) for turns in (0, 2, 3))])
 def test_the_result_has_the_way_up_of_the_box(table, landscape, quarter_turns):
     solution = solve(table.folder, box=np.rot90(landscape, quarter_turns))
     assert_solved(solution, table.truth)
@@ -37,6 +37,7 @@ def test_the_result_has_the_way_up_of_the_box(table, landscape, quarter_turns):
         assert cells[found.row, found.col] == true.row * COLS + true.col
 
 
+@pytest.mark.slow
 def test_lone_pieces_are_shown_on_a_skewed_photo_of_the_lid(one_a_photo, tmp_path):
     lid, to_lid = photo_of_the_lid()
     lone = [true for true in one_a_photo.truth if (true.row + true.col) % 2]
@@ -50,6 +51,7 @@ def test_lone_pieces_are_shown_on_a_skewed_photo_of_the_lid(one_a_photo, tmp_pat
     assert solve_again(tmp_path) == solution  # The box is stored.
 
 
+@pytest.mark.slow
 def test_the_box_settles_what_the_edges_cannot(photograph):
     """Every side has the same tab and is white, and only the middle of each piece bears a mark."""
     picture = np.full((400, 600, 3), 235, np.uint8)

@@ -30,6 +30,7 @@ CONDITIONS = {
 
 
 @pytest.mark.parametrize("name", CONDITIONS)
+@pytest.mark.slow
 def test_careless_conditions(photograph, name):
     table = photograph(**CONDITIONS[name])
     assert_solved(solve(table.folder), table.truth)
@@ -66,6 +67,7 @@ def test_two_puzzles_from_one_die_get_a_board_each(photograph, tmp_path):
 
 
 @pytest.mark.parametrize("face_down", [False, True])
+@pytest.mark.slow
 def test_scattered_leftovers_get_true_joins_and_no_others(photograph, face_down):
     table = photograph(12, 16, pieces_per_photo=24, face_down=face_down)
     photos = table.photos[:3]
@@ -76,6 +78,7 @@ def test_scattered_leftovers_get_true_joins_and_no_others(photograph, face_down)
     assert solution.status == "partial"
 
 
+@pytest.mark.slow
 def test_a_patch_without_a_border_is_joined_but_not_called_solved(photograph):
     table = photograph(5, 6, pieces_per_photo=1, zoom_spread=0.01)
     inner = [true for true in table.truth if 0 < true.row < 4 and 0 < true.col < 5]

@@ -56,6 +56,7 @@ def clear_centres_px(photo):
 
 
 @pytest.mark.parametrize(("top_row", "stretch"), [(0, 1), (1, 1), (1, 1.4)])
+@pytest.mark.slow
 def test_a_close_up_among_cut_off_neighbours_shows_one_clear_piece(top_row, stretch):
     outlines = [laid(top_row + row, 1 + col, 30 + 30j + 190 * complex(col, row)) for row, col in np.ndindex(3, 3)]
     photo = silhouettes([stretch * each.real + 1j * each.imag for each in outlines], (440, int(440 * stretch)))

@@ -86,6 +86,7 @@ def test_the_steps_are_remembered_and_come_to_an_end(phone, solved):
     )
 
 
+@pytest.mark.slow
 def test_a_doubtful_piece_offers_its_twin(phone, photograph, tmp_path):
     table = photograph(face_down=True, style=Style(half_turn_repeat=True))
     doubtful = next(piece for piece in solve(table.folder, output=tmp_path).pieces if piece.runners_up)

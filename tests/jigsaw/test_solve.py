@@ -34,11 +34,13 @@ CONDITIONS = {
 
 
 @pytest.mark.parametrize("name", CONDITIONS)
+@pytest.mark.slow
 def test_ordinary_conditions(photograph, name):
     table = photograph(**CONDITIONS[name])
     assert_solved(solve(table.folder), table.truth)
 
 
+@pytest.mark.slow
 def test_a_larger_puzzle_of_a_natural_picture(photograph):
     table = photograph(12, 18, picture=data.coffee(), pieces_per_photo=36)
     assert_solved(solve(table.folder), table.truth)
@@ -120,6 +122,7 @@ def test_a_table_edge_and_other_things_are_not_pieces(table, tmp_path):
     assert solution.problems == ()
 
 
+@pytest.mark.slow
 def test_pieces_of_unrelated_puzzles_are_not_joined_with_confidence(photograph):
     photos = [photograph(3, 3, seed=seed, face_down=True, pieces_per_photo=1).photos[0] for seed in range(10)]
     solution = solve(photos)

@@ -70,7 +70,7 @@ def test_a_long_stream_takes_constant_memory():
     ("size", "kind", "grade"),
     [
         (9, "classic", "easy"),
-        (9, "classic", "hard"),
+        pytest.param(9, "classic", "hard", marks=pytest.mark.slow),
         (9, "classic", "expert"),
         (9, "diagonal", "medium"),
         (7, "jigsaw", "medium"),

@@ -60,6 +60,7 @@ def as_file(name, path):
     return {"name": name, "mimeType": "image/jpeg", "buffer": path.read_bytes()}
 
 
+@pytest.mark.slow
 def test_a_jigsaw_from_photos_to_its_guide(screen, table, landscape, tmp_path):
     Image.fromarray(landscape).save(tmp_path / "box.jpg")
     (tmp_path / "notes.jpg").write_text("no picture")
@@ -151,6 +152,7 @@ def test_a_sudoku_is_read_corrected_hinted_and_answered(screen, tmp_path):
     screen.seen("answer")
 
 
+@pytest.mark.slow
 def test_a_cut_is_made_and_another_is_repaired(screen, tmp_path, landscape):
     Image.fromarray(landscape).save(tmp_path / "art.jpg")
     screen.get_by_role("link", name="Cut").click()
