@@ -15,10 +15,11 @@ from piecework.drawing.writing import write_sheet
 
 NECKS_MM = (1.0, 1.5, 2.0, 2.5, 3.0, 3.5)
 
+# The layout of the card is a matter of taste.
 _MARGIN_MM = 4.0
-_SIDE_MM = 16.0
-_KERF_CUTS = 10
-_STRIP_MM = 5.0
+_SIDE_MM = 16.0  # Of each pair of pieces.
+_KERF_CUTS = 10  # The gap that so many cuts leave is wide enough to measure.
+_STRIP_MM = 5.0  # The width of each strip between them.
 _GAUGE_HEIGHT_MM = 10.0
 _TEXT_MM = 3.0
 

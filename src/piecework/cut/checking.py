@@ -29,6 +29,7 @@ from piecework.cut.report import Report, report_on
 from piecework.drawing.sheet import Sheet, side_by_side
 
 _STAGE = "Checking"
+# These are judgements, with no tuning on record.
 _SAME_FAULT_NECKS = 5  # Two faults of one kind that are nearer than this are the same fault.
 _SAME_WIDTH_MM = 0.04  # Writing curves may change the width of a neck by this much.
 _LINE_REPAIRS = {

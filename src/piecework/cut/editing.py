@@ -33,7 +33,8 @@ from piecework.drawing.curves import Curve
 
 Place: TypeAlias = tuple[float, float]
 
-_ATTEMPTS = 12
+# These are judgements, with no tuning on record.
+_ATTEMPTS = 12  # At drawing one change so that it adds no fault.
 _SAME_PIECE = 0.05  # In millimetres, and square ones. Rounding changes a piece by less.
 _GROWN_WINDING = 2.1  # Joins longer than this many times the way between their ends were grown. Tabs come to about 1.6.
 

@@ -29,6 +29,7 @@ from piecework.cut.room import Plan, lay_out
 from piecework.cut.styles import style_named
 from piecework.cut.styles.base import Look, Request, StyleSpec
 
+# These are judgements, with no tuning on record.
 _MOST_ATTEMPTS, _LEAST_ATTEMPTS = 12, 3
 _PIECES_ATTEMPTED = 900  # Between those two, a larger cut is attempted less often, so that the wait stays short.
 _USUAL_SIDE_NECKS = 20  # Of a piece, on a board whose size is left to us. Every style has room in it.

@@ -22,7 +22,7 @@ from piecework.drawing.reading.artwork import Artwork, Figure, lines_of
 from piecework.drawing.sheet import Layer, Shape, Text
 
 _FAULT_LAYER = "faults"  # The first release ringed the faults in the cut file itself, on this layer.
-_HAIRLINE_MM = 0.1
+_HAIRLINE_MM = 0.1  # The width of a line that the file gives none.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

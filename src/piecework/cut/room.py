@@ -14,6 +14,7 @@ from piecework.cut.board.silhouettes import Silhouette
 from piecework.cut.board.whimsies import PlacedWhimsy, Whimsy, place_whimsies
 from piecework.cut.geometry.shapes import Region, corner_and_size, long_side, transformed
 
+# These are judgements, with no tuning on record.
 _MOST_STEPS = 8  # Towards a setting that works. Whimsies change their size with it, so one step may not be enough.
 _CROWDED = 0.85  # The step when a whimsy finds no place at all.
 

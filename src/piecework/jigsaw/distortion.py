@@ -21,7 +21,7 @@ DISTORTION_SPREADS = np.array([0.03, 0.012, 0.012, 0.006, 0.003, 0.003])
 # The same for the terms of a field, beside its constant: two slopes and three curvatures.
 _TERM_SPREADS = np.array([1, 0.8, 0.8, 0.25, 0.25, 0.25])
 _GAP_NOISE = 0.008  # In typical sides. It is several times a point's own, as neighbouring points err together.
-_OUTLIER_GAP = 0.01
+_OUTLIER_GAP = 0.01  # In typical sides. A join with this gap counts half.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

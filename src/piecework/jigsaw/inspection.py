@@ -25,14 +25,14 @@ AdviceKind = Literal[
 ]
 
 # Tuned on simulated photos with one fault each, and on the real jigsaws of docs/figures.md.
-_LEAST_SIDE_PX = 50
+_LEAST_SIDE_PX = 50  # Smaller pieces are too small.
 _MOST_BLUR = 0.06  # The width of an edge, as a share of a side.
 _PROFILE = np.linspace(-0.15, 0.15, 31)  # Across an outline, in sides.
-_CLEAREST_SHARE = 0.3
-_FAINT_SHARE = 0.4  # Of a piece's outline.
-_CONTACT = 0.03  # In sides.
-_POINT_STEP = 2
-_MOST_PLACES = 3
+_CLEAREST_SHARE = 0.3  # Blur is judged on this share of the points, once as large a share of faint ones is left out.
+_FAINT_SHARE = 0.4  # With more of a piece's outline faint than this, its contrast is poor.
+_CONTACT = 0.03  # In sides. Outlines that are nearer touch.
+_POINT_STEP = 2  # One point of an outline in so many is tried for that.
+_MOST_PLACES = 3  # That a piece of advice names, before it says "all over".
 
 _REMEDIES: dict[AdviceKind, str] = {
     "no pieces": "Lay them apart on something that is unlike them in colour, and shoot from above.",

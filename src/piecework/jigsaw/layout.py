@@ -13,7 +13,7 @@ from piecework.core.arrays import Floats, Ints, Points
 from piecework.core.plane import area, project, similarity
 from piecework.jigsaw.detect.detection import Detection, Key, Part
 
-_BEND_REACH = 1.0  # In sides.
+_BEND_REACH = 1.0  # In sides: how far round it an anchor bends a part.
 _BEND_FADING = 0.01  # Far from every anchor, the homography alone holds.
 
 

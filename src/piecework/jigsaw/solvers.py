@@ -14,17 +14,17 @@ from piecework.jigsaw.grid.solver import GridMatch, extend_grid, match_grid, rec
 from piecework.jigsaw.identity.history import History
 from piecework.jigsaw.layout import Layout
 
-_SIDES = 4
-_WORTH_EXTENDING_PIECES = 150
+_SIDES = 4  # Of a piece of a grid.
+_WORTH_EXTENDING_PIECES = 150  # A smaller puzzle is matched afresh when photos are added.
 # Tuned on the real jigsaws and the simulated random cuts of docs/figures.md.
 _ODD_SHARE = 0.04  # Of the unflawed outlines. With more than this not four-sided, the free-form solver has a try.
 _LEAST_CORNER_PIECES = 3  # So it has if this many corner pieces are there, and yet most pieces join no one board.
-_GATHERED_SHARE = 0.8
-_CELLS_THAT_PROVE_A_GRID = 40
-_CHEAP_TRY_PIECES = 150
-_MANY_ODD_SHARE = 0.2
+_GATHERED_SHARE = 0.8  # Of the pieces. With fewer on the largest board, they are scattered.
+_CELLS_THAT_PROVE_A_GRID = 40  # In built parts.
+_CHEAP_TRY_PIECES = 150  # Beyond this, the free-form solver has a try only if the pieces are scattered, and...
+_MANY_ODD_SHARE = 0.2  # ...this many are not four-sided, or the border is whole.
 _WHOLE_BORDER = 3.7  # In flat sides for each root of the number of pieces. A whole square has four.
-_CLEAR_LEAD = 1.25
+_CLEAR_LEAD = 1.25  # The free-form solver wins with this many times the sure pieces on its largest board.
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ from piecework.core.files import StrPath, read_bytes
 from piecework.core.limits import MAX_FONT_BYTES, MAX_LETTERING_CHARACTERS
 from piecework.cut.geometry.shapes import Region, polygons_of, transformed
 
-_FONT_PX = 400
+_FONT_PX = 400  # The size at which letters are drawn to be traced.
 _LETTER_GAP = 0.2  # As a share of the height. At the usual size, a neighbour can then reach in between two letters.
 
 

@@ -13,8 +13,8 @@ from piecework.core.plane import from_xy
 from piecework.cut.geometry.shapes import Region, enclosed
 
 # These are judgements, checked on clip art and lettering of 200 to 1200 pixels.
-_PICTURE_PX = 1200
-_LEAST_CONTRAST = 30
+_PICTURE_PX = 1200  # The long side at which a picture is traced.
+_LEAST_CONTRAST = 30  # In 8-bit levels. A picture with less shows no shape.
 _SMOOTHING_PX = 1.5
 _ENLARGEMENT = 2  # The outline is traced on finer pixels than the picture's, so that it shows none of their steps.
 _LEAST_OUTLINE_PX = 40  # A shorter one goes round a speck of dust or noise.

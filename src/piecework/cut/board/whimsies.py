@@ -34,20 +34,20 @@ CLEARANCE_NECKS = 3.0
 # In necks.
 _SLOT = 1.2  # Anything narrower is closed.
 _LIMB = 1.12  # What a thin limb is thickened to.
-_TIP = 0.3  # The radius that points are round_off_tips to.
-_ENGRAVING_INSET = 0.1
+_TIP = 0.3  # The radius that points are rounded to.
+_ENGRAVING_INSET = 0.1  # Engraved lines stay this far inside the cut.
 _LEAST_ENGRAVED = 3.0  # A shorter line may lie across a tie, and would weaken it.
 _TIE = 1.3  # The width of the bar that holds a separate part.
 _LETTER_HEIGHT = 15.0  # The least for a shape in several parts, which is most often a word.
-_LEAST_SIZE = 6.0
+_LEAST_SIZE = 6.0  # Of a whimsy's long side.
 _DEFAULT_SIZE = 28.0  # Below this, legs and antlers turn to lumps.
 # As shares of a typical piece's side.
-_LONGEST = 2.5
-_AMPLE_CLEARANCE = 1.3
+_LONGEST = 2.5  # The most that the default size gives a thin whimsy's long side.
+_AMPLE_CLEARANCE = 1.3  # More room than this round a whimsy makes a place no better.
 
 _TIE_SAG = 0.3  # How much longer a tie may be for each millimetre lower, so that letters are tied at their feet.
 _THICKENING_PASSES = 8
-_SHRINKS = (1.0, 0.85, 0.7, 0.55, 0.4)
+_SHRINKS = (1.0, 0.85, 0.7, 0.55, 0.4)  # Shares of the default size, which are tried in turn until a whimsy fits.
 _PLACES_TRIED = 400
 _NOTICEABLE = 0.5  # An area, in square necks.
 

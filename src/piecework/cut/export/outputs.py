@@ -27,7 +27,7 @@ PathsLike: TypeAlias = StrPath | Iterable[StrPath]
 VIEW_SUFFIXES = (".png", ".json")
 """Files to look at, which no laser is given."""
 
-_SEPARATE_WIDENING = 1.5
+_SEPARATE_WIDENING = 1.5  # The page of separate pieces is this many times as wide as the board.
 
 
 def checked_paths(

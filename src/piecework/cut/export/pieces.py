@@ -11,7 +11,7 @@ from piecework.cut.export.sheets import piece_colours
 from piecework.cut.geometry.network import Network
 from piecework.drawing.colours import as_hex
 
-_TOLERANCE_MM = 0.03
+_TOLERANCE_MM = 0.03  # How far a simplified outline may be from the true one.
 _DECIMALS = 2
 
 

@@ -23,12 +23,12 @@ MARGIN_MM = 12 + 12j
 # The bleed and the least resolution are what print shops usually ask for. The rest were chosen by eye.
 _BLEED_MM = 3.0
 _MARK_RADIUS_MM = 2.0
-_MARK_OFFSET_MM = 7.0
+_MARK_OFFSET_MM = 7.0  # Of a registration mark from the board's corner, both ways.
 _LEAST_LINE = 0.0009  # The width of a line in the preview, as a share of the long side.
 _PATCHES = 40  # Along each side of the picture. Each is judged light or dark as a whole.
-_DARK = 80
+_DARK = 80  # In 8-bit levels.
 _LEAST_DPI = 150
-_NOTICEABLE_CROP = 0.03
+_NOTICEABLE_CROP = 0.03  # The user is told if more of the picture than this share is lost.
 
 
 def cropped_to(pixels: Pixels, size_mm: complex) -> tuple[Pixels, list[str]]:

@@ -28,16 +28,16 @@ from piecework.drawing.sheet import Layer, Shape, Sheet, Text, circle
 
 CUT_LAYER, ENGRAVE_LAYER, MARKS_LAYER = "cut", "engrave", "marks"
 
-_ENGRAVING_MM = 0.1
+_ENGRAVING_MM = 0.1  # The width of an engraved line.
 _WHIMSY_COLOUR = (52, 62, 72)
-_SPACING_MM = 2.0
+_SPACING_MM = 2.0  # Between pieces that are laid out separately.
 _SLIT_MM = 0.15  # Wide enough that its two sides are not taken for one line.
 # As shares of the page's long side. They only affect how a preview looks, and were chosen by eye.
 _PREVIEW_LINE = 0.0007
 _PREVIEW_TOLERANCE = 0.00007
 _FAULT_RING = 0.014
 _PREVIEW_MARGIN = 0.02
-_MOST_NUMBERED = 200
+_MOST_NUMBERED = 200  # A count: with more faults than this, their rings get no numbers.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -14,7 +14,7 @@ from piecework.cut.geometry.network import Markers, Network, from_edges, split_a
 from piecework.cut.geometry.shapes import as_lines, as_points
 
 # These are definitions of the faults, chosen by judgement and not fitted to data.
-_WIDEST_GAP_NECKS = 2
+_WIDEST_GAP_NECKS = 2  # A line that stops further than this from another is not led on to it.
 _LEAST_FAULT_MM = 0.5  # Of a line that is doubled, or that leads nowhere.
 _SLIVER_PASSES = 4
 

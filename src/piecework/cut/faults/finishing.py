@@ -18,9 +18,9 @@ from piecework.drawing.fitting import fit_curve
 # A written curve is within 0.02 mm of the designed line. Sampling, idle points and rounding take the rest of that.
 _TOLERANCE_MM = 0.0155
 _CLOSE_TOLERANCE_MM = 0.004  # For the outline, which gives the size, and round a neck that would be too thin.
-_IDLE_POINT_MM = 0.001
+_IDLE_POINT_MM = 0.001  # A point this near the line between its neighbours adds nothing.
 _DECIMALS = 3  # As SVG files are written.
-_POLYLINE_FLATNESS_MM = 0.005
+_POLYLINE_FLATNESS_MM = 0.005  # How far straight segments may be from the curve that they stand for.
 _SAME_LENGTH_MM = 0.01  # A stretch this near in length to a segment between the same two nodes is that segment.
 
 

@@ -14,7 +14,7 @@ LEAST_GRIP_MM = 0.1
 """By how much two pieces must overlap, seen along a slide, to stop it. A guess, not tried on cut pieces."""
 
 _DIRECTIONS = 72  # A slide is tried every five degrees.
-_LOCKS_NEEDED = 2
+_LOCKS_NEEDED = 2  # For each piece, or as many as it has neighbours.
 
 
 def locked_pairs(network: Network, kerf_mm: float) -> set[tuple[int, int]]:

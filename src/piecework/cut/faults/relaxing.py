@@ -15,13 +15,13 @@ ENOUGH = 1.02
 """The thickness, over that needed, which is left alone. The spare covers what writing curves rounds off."""
 
 # These were chosen by judgement and are checked only on generated cuts. They trade time against smoothness.
-_AIM = 1.07
+_AIM = 1.07  # Necks are pushed towards this many times the width that they need.
 _MOST_ROUNDS = 30
 _PATIENCE = 4  # Rounds without a gain.
-_LEAST_GAIN = 0.02
+_LEAST_GAIN = 0.02  # The share by which the necks' shortfall must fall, for a round to be a gain.
 _STEPS_PER_ROUND = 8
 _LONGEST_STEP = 0.06  # In necks.
-_SPREADING_PASSES = 8
+_SPREADING_PASSES = 8  # Each spreads a push one point further along the line.
 _SMOOTHING = 0.7  # How far a point that takes the longest step is drawn towards its neighbours.
 
 

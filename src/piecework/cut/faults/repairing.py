@@ -19,7 +19,7 @@ from piecework.cut.geometry.thickness import thin_chords, worst_chords
 _STAGE = "Repairing"
 # These were chosen by judgement and are checked only on generated cuts.
 _MOST_ROUNDS = 5
-_MOST_PASSES = 4
+_MOST_PASSES = 4  # Of merging and splitting pieces, in each round.
 _LARGEST_STUMP = 0.25  # As a share of a typical piece.
 
 

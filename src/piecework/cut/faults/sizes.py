@@ -21,9 +21,9 @@ LEAST_SIDE_NECKS = 7.5
 """A smaller piece has no room for four tabs with a whole neck between them."""
 
 # These were chosen by judgement and are checked only on generated cuts.
-_POINTS_FOR_A_SPLIT = 400
-_CHORDS_TRIED = 300
-_IMBALANCE_COST = 2.0
+_POINTS_FOR_A_SPLIT = 400  # Round a piece. A chord between two of them may split it.
+_CHORDS_TRIED = 300  # The cheapest ones.
+_IMBALANCE_COST = 2.0  # A chord's length counts for more by this times what its smaller part lacks of a half.
 
 
 def typical_area(network: Network) -> float:

@@ -18,9 +18,9 @@ from piecework.drawing.tab import Tab, tab_curve
 _KNOB = Tab(neck=0.26, head=0.68, height=0.58, foot=-0.02, flare=0.09)  # A tab with hardly any shoulders.
 _WIDEST = 0.5  # As a share of a typical piece's side.
 _NARROWEST = 3.6  # In necks.
-_SIZES = 3
+_SIZES = 3  # How many widths between those two are tried.
 _PLACES = (0.5, 0.3, 0.7, 0.1, 0.9)  # Along the room that the edge leaves.
-_LEAST_STRAIGHTNESS = 0.8
+_LEAST_STRAIGHTNESS = 0.8  # Of the stretch that a tab replaces: the way between its ends over its length.
 _MENDABLE = 0.85  # The share of the needed thickness from which relaxing can be left to do the rest.
 
 

@@ -12,7 +12,7 @@ from piecework.cut.geometry.network import Network, half_edge
 SMOOTH_STEP_NECKS = 0.14
 """Between the points of a line that we shape, which then looks smooth."""
 
-_POINTS_PER_NECK = 4
+_POINTS_PER_NECK = 4  # Along each neck's length of edge.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -13,8 +13,8 @@ from piecework.drawing.sheet import polyline
 # These are judgements. Over a range of boards and counts, each cost changes about one grid in twenty.
 _MOST_STRETCH = 1.5  # Of a cell, for the sake of an exact count.
 _STRETCH_COST = 0.05  # What twice as long a cell is worth, as a share of the count.
-_SHAPED_STRETCH_COST = 0.25
-_SAMPLES_PER_PIECE = 60
+_SHAPED_STRETCH_COST = 0.25  # The same on a shaped board.
+_SAMPLES_PER_PIECE = 60  # Random points that stand for the board's area.
 
 
 def grid_for(board: Board, count: int, attempt: int) -> tuple[int, int]:

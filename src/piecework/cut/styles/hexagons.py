@@ -10,12 +10,12 @@ from piecework.cut.styles.cells import voronoi_lines
 from piecework.cut.styles.tabbed import TabbedJoins
 
 # These were chosen by eye, on rectangles and circles of 12 to 200 pieces.
-_SAMPLES_PER_CELL = 50
-_MOST_LATTICES, _MOST_CELLS_TRIED = 300, 60_000
+_SAMPLES_PER_CELL = 50  # Random points that stand for the board's area.
+_MOST_LATTICES, _MOST_CELLS_TRIED = 300, 60_000  # The second bounds the cells of all the lattices together.
 _PITCHES = (0.9, 1.12)  # Across and down, each as a share of that of regular hexagons with the area of a piece.
-_STRETCH_COST = 4.0
+_STRETCH_COST = 4.0  # Times the squared log of the ratio of those two.
 _WANDER = 0.03  # Of each cell's middle, in sides of a piece, at the usual jitter.
-_ROW_PITCH = np.sqrt(3) / 2
+_ROW_PITCH = np.sqrt(3) / 2  # Of regular hexagons, over their pitch in a row.
 
 
 def _divide(request: Request, rng: np.random.Generator) -> Network:

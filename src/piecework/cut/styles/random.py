@@ -11,11 +11,11 @@ from piecework.cut.styles.tabbed import TabbedJoins
 
 # These were chosen by eye, on boards of 60 pieces. Lengths are in sides of a piece.
 _LLOYD_ROUNDS = 3  # With more, the cells settle into a honeycomb.
-_SHEARS = 6
-_WAVELENGTHS = (1.5, 3.0)
+_SHEARS = 6  # Waves that bend the cells, each from another bearing.
+_WAVELENGTHS = (1.5, 3.0)  # The shortest and the longest.
 _SLOPE = 0.27  # The steepest that one shear gets.
 _SHORTEST_EDGE = 0.25
-_STEP = 0.02
+_STEP = 0.02  # Between the points of a line that is bent.
 
 
 def _divide(request: Request, rng: np.random.Generator) -> Network:

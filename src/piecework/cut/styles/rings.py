@@ -16,9 +16,9 @@ from piecework.drawing.sheet import circle, polyline
 
 # These were chosen by eye, on circles of 12 to 200 pieces.
 _LEAST_WITH_A_MIDDLE = 6  # Fewer pieces are plain sectors.
-_SAMPLES_PER_CELL = 50
+_SAMPLES_PER_CELL = 50  # Random points that stand for the board's area.
 _LAYOUTS_TRIED = 40
-_TURNS_TRIED = 24
+_TURNS_TRIED = 24  # For each ring.
 _ROUND_ENOUGH = 0.02  # A board whose area is this near that of an ellipse has rings of its own proportions.
 
 

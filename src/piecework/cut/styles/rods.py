@@ -16,17 +16,17 @@ from piecework.cut.geometry.network import Network
 
 # Lengths are in gaps: a gap is the distance from which two rods push each other away.
 # These were tuned by eye, together with the recipes in growth.py, on boards of 14 pieces of 18, 28 and 45 mm.
-_SPACING = 0.33
+_SPACING = 0.33  # Between the points of a rod.
 _OWN_POINTS = 4  # A rod does not push on this many of its own points, either side.
-_CONTACT = 0.22
+_CONTACT = 0.22  # How far a unit of force between rods moves a point in one step.
 _SOFT_CORE = 0.1  # Keeps the push between two points finite.
-_LONGEST_PUSH = 0.25
+_LONGEST_PUSH = 0.25  # In one step.
 _PUSH_AT_ENDS = 0.3  # With the full push, the three rods at a junction wind each other into a spiral.
 _BEND_REACH = 3  # A bend is measured over this many times the smoothing, so that long waves grow and short ones die.
 _STOPPING = 4  # How sharply the drive falls off as a rod nears its full length.
-_AREA_PULL = 0.1
+_AREA_PULL = 0.1  # How strongly the pieces are held to their areas.
 _REFINEMENT = 3.5  # Keeps the chords of the tightest lobe within about 0.01 mm of it.
-_LEAST_POINTS = 3
+_LEAST_POINTS = 3  # Of a rod.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

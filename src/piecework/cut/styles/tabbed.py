@@ -25,16 +25,16 @@ _SHAPES: dict[TabShape, Tab] = {
     "arrow": Tab(neck=0.08, head=0.5, height=0.34, crown=0.06, waist=0.4),
 }
 # These were set on generated cuts of each tabbed style, with necks of 2 mm.
-_CLEARANCE_NECKS = 1.35
-_TRIES = 60
+_CLEARANCE_NECKS = 1.35  # Between a knob and the other lines of the piece that it reaches into.
+_TRIES = 60  # For each tab.
 _TRIES_AT_FULL_SIZE = 8  # After so many collisions, the tab shrinks a little at each and may slide along its edge.
-_SHRINKING = 0.97
+_SHRINKING = 0.97  # The factor by which it does.
 _LEAST_TAB_NECKS = 4.5  # The size of a tab is the side of the classic piece that it would suit.
 _LEAST_TAB_SHARE = 0.45  # Of the usual size. A smaller tab looks like a mistake.
-_LARGEST_TAB_EDGES = 1.6
+_LARGEST_TAB_EDGES = 1.6  # The largest size, as a multiple of the stretch of edge that the tab stands on.
 _KNOB_REACH = 0.24  # Half the width of a knob with its flares, as a share of its size.
 _CORNER_RAD = 0.5  # A tab does not straddle a sharper turn.
-_VARIETY = 1.15
+_VARIETY = 1.15  # How widely the tabs' shapes vary, at the usual jitter.
 # These were tuned on classic cuts of up to 5000 pieces.
 _ROOMY_JOINS = 2000  # That variety holds this many distinct joins with ease.
 _FREEDOMS = 6  # The distinct joins grow with about this power of the variety.

@@ -14,18 +14,18 @@ SQUARE = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
 
 _LEAST_WEIGHT = 0.02  # Of the greatest, for a sample to be used.
 # Tuned on the real box pictures of docs/figures.md, and on simulated lids.
-_ROUNDS = 6
+_ROUNDS = 6  # Of comparing, with a step of the fit between each two.
 _WARP_SPREADS = np.array([0.2, 0.2, 0.08, 0.1, 0.04, 0.04])  # Two shifts in sides, scale, turn, and two stretches.
-_INDEPENDENT_SAMPLES = 60.0
+_INDEPENDENT_SAMPLES = 60.0  # What a patch's samples are worth against those spreads, as neighbours err together.
 _CONTRAST_RANGE = (0.7, 1.45)  # Of the piece over the box. Gloss and another printer change it.
 _ERROR_FLOOR = 1.0  # A mean square, in Lab units.
 _SHARPNESS = 5.0  # A place's weight falls with this power of its error...
 _TEXTURE_SHARPNESS = 8.0  # ...and with this power of the texture that it leaves unexplained.
 _COLOUR_SPREADS = np.array([7.0, 4.0, 5.0])  # Of the difference in mean colour, under another light.
-_LEAST_LEAD_OVER_BLANK = 3.5
-_SAME_PLACE = 0.35  # In sides.
-_TAIL_PLACES = 12
-_TAIL_RANGE = (0.3, 1.3)
+_LEAST_LEAD_OVER_BLANK = 3.5  # In log weight. With less, a plain patch of the piece's colour fits about as well.
+_SAME_PLACE = 0.35  # In sides. Two fits whose corners end up nearer than this have found one place.
+_TAIL_PLACES = 12  # The best places, whose runners-up show what a lead is worth.
+_TAIL_RANGE = (0.3, 1.3)  # The limits on the spread of their log weights.
 _UNTRIED_PLACES = 4  # Those not looked at closely count for this many of the median one that was.
 
 

@@ -15,22 +15,24 @@ from piecework.jigsaw.box.rectifying import fit_view
 from piecework.jigsaw.box.searching import ColourSearch, Places, TextureSearch
 from piecework.jigsaw.box.view import BoxView
 
-PLACES_KEPT = 4
+PLACES_KEPT = 4  # For each piece.
 
-_TEMPLATES_PER_TASK = 64
+_TEMPLATES_PER_TASK = 64  # A template is one piece at one turn and size.
 # Tuned on the real box pictures of docs/figures.md, and on simulated lids.
-_COARSE_SAMPLES_PER_SIDE = (4, 9)
-_COARSE_SAMPLES_IN_BOX = 45_000
+_COARSE_SAMPLES_PER_SIDE = (4, 9)  # The least and the most for the search by colour...
+_COARSE_SAMPLES_IN_BOX = 45_000  # ...which between those has this many samples in all.
 _TEXTURE_SAMPLES_PER_SIDE = 15
-_FINE_SAMPLES_PER_SIDE = (12, 26)
-_PLACES_RANGE = (16, 80)
+_FINE_SAMPLES_PER_SIDE = (12, 26)  # The least and the most for the close fit, which follows the picture's own.
+_PLACES_RANGE = (16, 80)  # How many places each search proposes for a piece.
 _PLACES_IN_ALL = 1500  # A few pieces can each afford more.
-_FOUND_CHANCE, _DOUBTFUL_CHANCE = 0.9, 0.75
-_COLOUR_STIFFNESS = 10.0
-_OBLONG_SPREAD = 0.1
-_AT_EDGE = 0.3  # In sides.
-_SHAPE_LOG_ODDS = 3.0
-_SQUARE_ON_RAD = 0.2
+_FOUND_CHANCE = 0.9  # A piece whose best place is likelier than this is found.
+_DOUBTFUL_CHANCE = 0.75  # The most for a place at which the box does not show the piece's print.
+_COLOUR_STIFFNESS = 10.0  # In square Lab units: the ridge that holds the map of colours where it was.
+_OBLONG_SPREAD = 0.1  # Of the log of a piece's width over its height.
+_AT_EDGE = 0.3  # In sides. A side this near the picture's edge lies at it.
+_SAME_PLACE = 0.3  # In sides. The search by colour missed a place if it proposed none so near.
+_SHAPE_LOG_ODDS = 3.0  # The most that one fact about a piece's shape counts for.
+_SQUARE_ON_RAD = 0.2  # How far from a quarter turn a piece of a grid may seem to lie.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -102,7 +104,7 @@ def find_pieces(parameters: Parameters, queries: Sequence[Query], progress: Prog
             squares=fit.squares[best],
             chances=chances[best],
             colours=(fit.colours[best[0]], fit.own_colours),
-            needed_texture=bool(to_colour_places.min() > _AT_EDGE),
+            needed_texture=bool(to_colour_places.min() > _SAME_PLACE),
         )
 
     def find_some(some: Sequence[Query]) -> list[Match]:

@@ -12,14 +12,14 @@ from piecework.core.rasters import blur, distance_to, resize, warp
 from piecework.jigsaw.report.cutouts import Cutout
 
 # Tuned on the real box pictures of docs/figures.md, and on simulated lids.
-PATCH_SIDES = 1.9
+PATCH_SIDES = 1.9  # The width of the square that is cut out round a piece, in sides.
 RIM = 0.035
 """The bevel, which the box does not show, as a share of a side."""
 
-_MASTER_SAMPLES_PER_SIDE = 40
+_MASTER_SAMPLES_PER_SIDE = 40  # Of the copy from which each patch is drawn.
 _SMOOTHING_SAMPLES = 0.7  # Just enough that lying between two samples costs a piece little.
-_TEXTURE_REACH_SAMPLES = 2.5
-_TEXTURE_FLOOR_LAB = 1.5
+_TEXTURE_REACH_SAMPLES = 2.5  # The sigma of the blur that parts fine detail from the rest.
+_TEXTURE_FLOOR_LAB = 1.5  # Fainter detail is noise, and is not brought up to full strength.
 _COVER_POWER = 6  # Where the face covers only a part of a sample, the box shows other print too.
 
 

@@ -13,14 +13,14 @@ from piecework.jigsaw.box.reading import BoxReading
 from piecework.jigsaw.box.view import BoxView
 from piecework.jigsaw.layout import BoxCandidates, Layout
 
-_MOST_VOTES = 400
-# How far two votes may differ and still agree. These were tuned on the real sets that have a box picture.
-_AGREEMENT = 0.5  # In sides.
-_DRIFT = 0.08  # Per side of distance between two voters.
+_MOST_VOTES = 400  # Bounds the time, as each vote is compared with every other.
+# These were tuned on the real sets that have a box picture.
+_AGREEMENT = 0.5  # In sides: how far two votes may differ and still agree...
+_DRIFT = 0.08  # ...and how much further for each side between the voters.
 _TURN_AGREEMENT_RAD = 0.5
-_LEAST_FOR_TURN = 3
-_LEAST_FOR_HOMOGRAPHY = 12
-_LEAST_CHANCE = 0.3
+_LEAST_VOTERS_FOR_TURN = 3
+_LEAST_VOTES_FOR_HOMOGRAPHY = 12
+_LEAST_CHANCE = 0.3  # A group whose place is less likely than this is left off the box.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -74,13 +74,13 @@ def _vote(candidates: BoxCandidates, layout: Layout, members: Ints) -> tuple[Flo
     winner = (agree @ chances).argmax()
     party, turn = agree[winner], complex(turns[winner])
     factor = turn
-    if not has_grid and len(np.unique(rows[party])) >= _LEAST_FOR_TURN:
+    if not has_grid and len(np.unique(rows[party])) >= _LEAST_VOTERS_FOR_TURN:
         # Where several voters lie tells the turn and the size better than any one of them does.
         covariances = np.cov(targets[party], centres[party], aweights=chances[party] + 1e-9)
         factor = complex(covariances[0, 1] / covariances[1, 1])
         turn = factor / abs(factor)
     to_view = similarity(factor, np.average((targets - factor * centres)[party], weights=chances[party] + 1e-9))
-    if party.sum() >= _LEAST_FOR_HOMOGRAPHY:
+    if party.sum() >= _LEAST_VOTES_FOR_HOMOGRAPHY:
         fitted, _ = cv2.findHomography(as_xy(here[party].ravel()), as_xy(there[party].ravel()))
         to_view = to_view if fitted is None else np.asarray(fitted, float)
 

@@ -23,18 +23,18 @@ from piecework.jigsaw.report.sheet import Sheet, arrange_boards
 
 _QUARTERS = 1j ** np.arange(4)
 _ANY_TURN = np.exp(2j * np.pi * np.arange(32) / 32)
-_DETAIL_SAMPLES_PER_SIDE = 10
+_DETAIL_SAMPLES_PER_SIDE = 10  # At which the pieces are ranked by how much their print varies.
 # Tuned on the real box pictures of docs/figures.md, and on simulated lids.
-_SIZES = np.array([0.84, 1, 1.19])
-_MOST_RETRIED = 12
+_RETRY_SIZES = np.array([0.84, 1, 1.19])  # A piece that was missed is tried again at these times its size...
+_MOST_RETRIED = 12  # ...if no more than this many were.
 _FEW_PIECES = 30  # So few can all afford the search by texture.
-_TEMPLATES_IN_A_TRIAL = 160
+_TEMPLATES_IN_A_TRIAL = 160  # A template is one piece at one turn.
 _LEAST_TRIAL_PIECES = 8
-_TRIALS = 2
-_LEAST_FOUND_SHARE = 0.3
-_CONVINCING_SHARE = 0.5
+_TRIALS = 2  # Rounds of finding the trial's pieces and fitting the view to them.
+_LEAST_FOUND_SHARE = 0.3  # Of the trial's pieces. If no view finds so many, this is not their box.
+_CONVINCING_SHARE = 0.5  # Once a view finds so many, no other is tried.
 _TEXTURE_SHARE = 0.15  # Of the pieces found, those that the search by colour may miss before both are used for all.
-_ENOUGH_OF_A_WHOLE_BOARD = 60
+_ENOUGH_OF_A_WHOLE_BOARD = 60  # So many pieces place a board that is solved already.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -84,7 +84,7 @@ def read_box(box: Picture, detected: DetectedPhotos, layout: Layout, progress: P
     missed = [index for index, match in matches.items() if not match.is_found]
     if 0 < len(missed) <= _MOST_RETRIED and not layout.is_settled:
         # Their corners, and so their turns and sizes, may have been misread.
-        retried = [replace(queries[index], factors=np.outer(_SIZES, _ANY_TURN).ravel()) for index in missed]
+        retried = [replace(queries[index], factors=np.outer(_RETRY_SIZES, _ANY_TURN).ravel()) for index in missed]
         matches.update(zip(missed, find_pieces(parameters, retried, progress), strict=True))
     poses = np.repeat([[place.pose] for place in layout.places], PLACES_KEPT, axis=1)
     chances = np.zeros(poses.shape[:2])

@@ -16,22 +16,22 @@ from piecework.jigsaw.report.cutouts import Cutout, blank_canvas, paste_cutouts
 from piecework.jigsaw.report.sheet import Sheet
 
 # Tuned on the real box pictures of docs/figures.md, and on simulated lids.
-_BOX_PX = 1600
-_PIECE_SIDE_PX = 90
-_PIECES_PIXELS = 3e6
-_MOST_FEATURES = 9000
-_FAINTEST_FEATURE = 0.012
+_BOX_PX = 1600  # Features are found on a copy of the box with this long side...
+_PIECE_SIDE_PX = 90  # ...and on pieces of this size...
+_PIECES_PIXELS = 3e6  # ...or smaller, if the picture of them all would have more pixels than this.
+_MOST_FEATURES = 9000  # In each of the two pictures.
+_FAINTEST_FEATURE = 0.012  # SIFT's contrast threshold.
 _DISTINCT_RATIO = 0.85  # Lowe's test of the best match against the second.
 _MOST_MATCHES = 1200
-# Two matches agree if each predicts the other. Distances are in sides.
-_SPAN = (0.08, 3.0)
-_POSE_TOLERANCE = 0.35
+# Two matches agree if each predicts the other, and are then a link. Distances are in sides.
+_SPAN = (0.08, 3.0)  # The least and the most between the two.
+_POSE_TOLERANCE = 0.35  # Between their turns, in radians, and their scales, as a share.
 _PLACE_TOLERANCE = 0.25  # Per side of their distance.
-_LEAST_AGREEING = 2
-_COMMON_TOLERANCE = 0.35
-_FACTORS_TRIED = 200
+_LEAST_AGREEING = 2  # A match with fewer links is dropped.
+_COMMON_TOLERANCE = 0.35  # As _POSE_TOLERANCE, between a link and the turn and scale that most links share.
+_FACTORS_TRIED = 200  # Links that are tried as that common turn and scale.
 _MOST_LINKS = 4000
-_LINK_NOISE = 0.04
+_LINK_NOISE = 0.04  # The error of a short link. It grows by as much again for each side of length.
 _SKEW_SPREADS = np.array([0.15, 0.15, 0.4, 0.4])  # Of two stretches and two perspective terms.
 
 

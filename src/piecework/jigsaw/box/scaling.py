@@ -11,14 +11,15 @@ from piecework.core.progress import Progress, map_in_threads
 from piecework.jigsaw.box.patches import PATCH_SIDES, Print, box_lab
 from piecework.jigsaw.box.searching import TextureSearch
 
-_PIECE_COUNTS = (12, 3500)
-_SAMPLES_PER_SIDE = 13
-_LEAST_SIDE_PX = 9
+# These bound the sizes that are tried.
+_PIECE_COUNTS = (12, 3500)  # The fewest and the most pieces that the picture may hold.
+_SAMPLES_PER_SIDE = 13  # At which each size is tried.
+_LEAST_SIDE_PX = 9  # In the box's file.
 # Tuned on the real box pictures of docs/figures.md, and on simulated lids.
-_SIZE_STEP = 1.08
-_MOST_TEMPLATES = 40
+_SIZE_STEP = 1.08  # The factor from one size to the next.
+_MOST_TEMPLATES = 40  # Tried at each size. A template is one piece at one turn.
 _SIZES_KEPT = 2
-_OTHER_SIZE_STEPS = 2
+_OTHER_SIZE_STEPS = 2  # A size that is kept rules out those within this many steps.
 
 
 def likely_views(box: Picture, prints: Sequence[Print], turns: Sequence[Points], progress: Progress) -> list[Floats]:

@@ -15,7 +15,7 @@ from piecework.jigsaw.box.patches import PATCH_SIDES, Print, texture_of
 
 # Tuned on the real box pictures of docs/figures.md, and on simulated lids.
 _FORGIVENESS = (0.9, 0.75, 0.75)  # The share of a difference in mean colour that is put down to the light.
-_SAME_PLACE = 0.3  # In sides.
+_SAME_PLACE = 0.3  # In sides, and in radians of turn. Of two dips that are nearer, only the deeper is kept.
 
 
 @dataclass(frozen=True, slots=True)

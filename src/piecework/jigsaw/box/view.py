@@ -10,10 +10,11 @@ from piecework.core.pictures import Picture
 from piecework.core.plane import as_xy, magnification, project, similarity
 from piecework.drawing.colours import BACKDROP
 
+# These are judgements, with no tuning on record.
 _MARGIN = 0.5  # A border piece's patch reaches beyond the picture.
 _MOST_REACH = 1.3  # The far end of a skewed photo is cropped at this many times the size that it would have unskewed.
-_LEAST_SIZE = 2.5
-_LARGEST_AREA = 40_000
+_LEAST_SIZE = 2.5  # A narrower view has no room for a patch to slide in.
+_LARGEST_AREA = 40_000  # In square sides. A larger view comes from a false fit, and would exhaust the memory.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

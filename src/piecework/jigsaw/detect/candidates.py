@@ -13,16 +13,18 @@ from piecework.jigsaw.detect.segmenter import BEST_SIDE_PX
 from piecework.jigsaw.detect.views import View
 
 # These were tuned on the real photos of docs/figures.md. Lengths are in sides, and areas in square sides.
-SURE_CERTAINTY = 2.0
-_LEAST_CERTAINTY, _LEAST_PLAIN_CERTAINTY = 1.2, 0.6  # The network is less sure of pieces with no tabs.
-_LONE_PART_SHARPNESS, _LONE_PART_CROSSING_LOG_ODDS = 2.2, 1.5
-_LEAST_AREA = 0.08
-_LEAST_HOLE = 0.35
-_LEAST_FINISHED_AREA = 4.0
+SURE_CERTAINTY = 2.0  # Certainty is the mean log-odds of a region's core.
+_LEAST_CERTAINTY = 1.2  # A region that is less certain is dropped...
+_LEAST_PLAIN_CERTAINTY = 0.6  # ...unless the pieces have no tabs, which makes the network less sure.
+_LONE_PART_SHARPNESS = 2.2  # With no loose piece in view, a part needs an edge of this many log-odds per pixel...
+_LONE_PART_CROSSING_LOG_ODDS = 1.5  # ...or one crossing as clear as this.
+_LEAST_AREA = 0.08  # Anything smaller is a speck.
+_LEAST_HOLE_AREA = 0.35
+_LEAST_FINISHED_AREA = 4.0  # Of a built region with a plain outline, for it to be a finished puzzle.
 _PLAIN_RAGGEDNESS = 19.0  # An outline as plain as this has no tab or socket.
-_LEAST_PLAIN_COUNT = 4
-_LEAST_BAY = 0.2  # Less than a socket is deep.
-_LEAST_SHARPNESS = 0.9
+_LEAST_PLAIN_COUNT = 4  # So many plain outlines, if they are half of all, show a cut with no tabs.
+_LEAST_BAY = 0.2  # How far an unfinished part's outline falls inside its hull: less than a socket is deep.
+_LEAST_SHARPNESS = 0.9  # In log-odds per pixel across the outline. Clutter is often more blurred.
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +63,7 @@ def find_candidates(view: View) -> list[Candidate]:
     """Return the regions that look enough like cardboard to be kept."""
     side_px = view.scale_px
     traced = (
-        Candidate(region, trace(region.log_odds, region.origin_px, _LEAST_HOLE * side_px**2))
+        Candidate(region, trace(region.log_odds, region.origin_px, _LEAST_HOLE_AREA * side_px**2))
         for region in find_regions(view.planes, side_px)
         if region.certainty > _LEAST_PLAIN_CERTAINTY
     )

@@ -13,10 +13,10 @@ from piecework.jigsaw.detect.outlines import Outline
 
 # These were tuned on the real jigsaws of docs/figures.md. Depths are shares of a side, inwards from the outline.
 _PRINT_DEPTHS = (0.03, 0.05)  # Inside the bevel.
-_FACE_DEPTHS = (0.08, 0.14, 0.2)
+_FACE_DEPTHS = (0.08, 0.14, 0.2)  # For the colour of the face as a whole.
 _BACKGROUND_DEPTH = -0.15  # Outside the shadow.
-_COLOUR_SIDE_PX = 90
-_FACE_POINT_STEP = 6
+_COLOUR_SIDE_PX = 90  # A photo is shrunk by a whole factor, until a side is between this and twice this.
+_FACE_POINT_STEP = 6  # The face is read under one point of the outline in so many.
 _THUMBNAIL_PX, _THUMBNAIL_OVERSAMPLING = 40, 2
 
 

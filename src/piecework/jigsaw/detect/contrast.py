@@ -12,14 +12,14 @@ _BLACK_LEVEL = 12  # Keeps the noise in near-black from swamping the logarithm.
 LOG_COLOUR = np.log((np.arange(256, dtype=np.float32) + _BLACK_LEVEL) / 100)
 """For each 8-bit level. In log colour a shadow is a constant step, and dark print on a dark table stands out."""
 
-_CELL_PX = 6
+_CELL_PX = 6  # The background is estimated on cells of this size.
 # The background is averaged over three reaches: each one's width in cells, its coarsening, and its weight.
 # The furthest carries the table's colour to the holes in the middle of a built puzzle.
 _REACHES = ((5.0, 1, 1.0), (16.0, 3, 0.02), (60.0, 12, 1e-3))
-_ANYWHERE_WEIGHT = 1e-5
-_COVERED_WEIGHT = 1e-9
-_BACKGROUND_TOLERANCE = 0.1
-_DETAIL_WINDOW_PX = (9, 9)
+_ANYWHERE_WEIGHT = 1e-5  # Of the mean over the whole picture, for cells that even that does not reach.
+_COVERED_WEIGHT = 1e-9  # Of a cell under cardboard, so that the weights never add up to zero.
+_BACKGROUND_TOLERANCE = 0.1  # In log colour. A cell that differs by this from its surroundings counts half.
+_DETAIL_WINDOW_PX = (9, 9)  # Fine detail is the brightness less its mean over this window.
 _BAND_ROWS = 48  # So that all the planes of a band stay in the processor's cache.
 # The steps in log colour at which each plane is half saturated.
 _CLEAR_CONTRAST = 0.25

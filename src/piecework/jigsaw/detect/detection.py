@@ -10,7 +10,7 @@ from piecework.core.arrays import Floats, Pixels, Points
 Key: TypeAlias = tuple[int, int]
 """The number of a photo, and the number of a detection in it. Its parts are numbered after its loose pieces."""
 
-_PLAIN_SPREAD_LAB = 9.0  # Chosen on simulated backs.
+_PLAIN_SPREAD_LAB = 9.0  # A face whose colours spread less may be a back. Chosen on simulated backs.
 _FAINT_STEP_LAB = 9.0  # Between the print and the table. Tuned on the real jigsaws of docs/figures.md.
 
 Flaw = Literal["cut off", "hidden", "touching", "unreadable", "off the ground"]

@@ -22,7 +22,8 @@ from piecework.jigsaw.detect.views import View, fine_views
 
 _CRUMB_PX2 = CRUMB_AREA * BEST_SIDE_PX**2
 # These were tuned on the real photos of docs/figures.md.
-_FEW_THINGS, _FIRM_CERTAINTY = 3, 3.0
+_FEW_THINGS = 3  # A view with no more than this in it is doubted...
+_FIRM_CERTAINTY = 3.0  # ...unless the mean log-odds of one's core reach this.
 _ENOUGH_SURE_SHARE = 0.5  # Of the cardboard in a view, for its scale to be believed.
 
 

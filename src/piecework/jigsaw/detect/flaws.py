@@ -14,19 +14,22 @@ from piecework.jigsaw.detect.detection import Detection, Flaw
 from piecework.jigsaw.detect.outlines import Outline
 from piecework.jigsaw.detect.views import FRAME_MARGIN_PX, View
 
-_FRAME_REACH_PX = 1.2
-_COVER_REACHES_PX = np.array([5.0, 16.0])
+_FRAME_REACH_PX = 1.2  # An outline this near the frame touches it.
+_COVER_REACHES_PX = np.array([5.0, 16.0])  # How far outside an outline to look for a hand or the like.
 # These were tuned on the real photos of docs/figures.md. Lengths are in sides, and areas in square sides.
 CRUMB_AREA = 0.3  # Anything smaller must be sure, and unflawed.
 _TABBED_RAGGEDNESS = 28.0  # A plain outline is no piece if the others are as ragged as this.
-_CLUMP_AREA, _CLUMP_RAGGEDNESS = 1.6, 1.35  # As multiples of a typical piece's.
-_CUT_OFF_LENGTH = 0.16
+_CLUMP_AREA = 1.6  # Pieces that touch are this many times as large as a typical one...
+_CLUMP_RAGGEDNESS = 1.35  # ...and this many times as ragged.
+_CUT_OFF_LENGTH = 0.16  # With more of its outline than this along the frame, a piece is cut off.
 _COVER_LOG_ODDS = -2.0  # Hands are rare in training, so the network is shy of them.
-_HIDDEN_LENGTH = 0.2
-_BLURRED_SHARE, _CLEAR_SHARPNESS = 0.1, 0.5
-_OTHER_BACKGROUND_LAB = 30.0
-_CLEAR_QUANTILE = 0.75
-_FAINT_CLARITY, _UNREADABLE_CLARITY = 0.72, 0.5  # As shares of that quantile of the pieces' sharpness.
+_HIDDEN_LENGTH = 0.2  # With more of its outline than this beside a cover, a piece is hidden.
+_BLURRED_SHARE = 0.1  # With more of its points blurred than this, an outline is unreadable.
+_CLEAR_SHARPNESS = 0.5  # In log-odds per pixel. A point of an outline that is less sharp is blurred.
+_OTHER_BACKGROUND_LAB = 30.0  # A piece whose surroundings differ by this from the others' is not on their table.
+_CLEAR_QUANTILE = 0.75  # Of the pieces' sharpness. A piece's clarity is its own sharpness over that.
+_FAINT_CLARITY = 0.72  # Below this, it may be a reflection.
+_UNREADABLE_CLARITY = 0.5
 
 
 def with_flaws(loose: Sequence[Candidate], view: View) -> list[tuple[Candidate, Flaw | None]]:

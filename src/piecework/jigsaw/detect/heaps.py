@@ -13,10 +13,11 @@ from piecework.jigsaw.detect.views import View
 
 _SAMPLES_PER_SIDE = 12
 # These were chosen on simulated heaps, and so that the tidy photos of docs/figures.md show none.
-_FACE_LOG_ODDS = 0.5
+_FACE_LOG_ODDS = 0.5  # Above this, a sample is cardboard.
 _LEAST_WIDTH_SAMPLES = 3  # Anything thinner is the fringe of an outline.
-_LEAST_AREA = 0.6  # In square sides.
-_LEAST_LID_AREA, _LEAST_LID_SOLIDITY = 3.0, 0.92
+_LEAST_HEAP_AREA = 0.6  # In square sides.
+_LEAST_LID_AREA = 3.0  # In square sides.
+_LEAST_LID_SOLIDITY = 0.92  # The share of its convex hull that a lid fills.
 
 
 def find_heaps(view: View, explained_px: Iterable[Points]) -> tuple[Points, ...]:
@@ -28,7 +29,7 @@ def find_heaps(view: View, explained_px: Iterable[Points]) -> tuple[Points, ...]
         cv2.fillPoly(is_left, [np.round(as_xy(outline_px) * zoom).astype(np.int32)], 0)
     wide = cv2.morphologyEx(is_left, cv2.MORPH_OPEN, np.ones(2 * (_LEAST_WIDTH_SAMPLES,), np.uint8))
     contours, _ = cv2.findContours(wide, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    large = [contour for contour in contours if cv2.contourArea(contour) > _LEAST_AREA * _SAMPLES_PER_SIDE**2]
+    large = [contour for contour in contours if cv2.contourArea(contour) > _LEAST_HEAP_AREA * _SAMPLES_PER_SIDE**2]
     large = [contour for contour in large if not _is_a_lid(contour)]
     large.sort(key=cv2.contourArea, reverse=True)
     return tuple(project(view.to_photo, from_xy(contour[:, 0]) / zoom) for contour in large)

@@ -16,17 +16,18 @@ from piecework.jigsaw.detect.segmenter import CERTAIN_LOG_ODDS, Planes
 
 _SAMPLES_PER_SIDE = 16
 # Tuned on simulated half-done tables, and on the real ones of docs/figures.md. Lengths are in sides.
-_LEAST_BUILT_AREA = 12.0
-_OPEN_TABLE_WIDTH = 1.6
-_SURELY_BARE_LOG_ODDS = -3.0
-_HUE_TOLERANCE, _LIGHT_TOLERANCE = 0.13, 0.5  # In log colour.
-_LEAST_ROUGHNESS, _ROUGHNESS_RATIO = 0.03, 2.5
-_PLAIN_WIDTH = 0.2
-_SEAMLESS_WIDTH = 1.3
-_SURE_FACE_LOG_ODDS = 5.0
-_PART_REACH = 1.5
-_UNSURE_LOG_ODDS = -2.5
-_UNSURE_WIDTH_PX = 7
+_LEAST_BUILT_AREA = 12.0  # In square sides. With less than this built, the network's word stands.
+_OPEN_TABLE_WIDTH = 1.6  # A bare patch as wide as this shows what the table is like.
+_SURELY_BARE_LOG_ODDS = -3.0  # Of the face plane, as are the other log-odds.
+_HUE_TOLERANCE, _LIGHT_TOLERANCE = 0.13, 0.5  # How far a hole may differ from the table, in log colour.
+_LEAST_ROUGHNESS = 0.03  # In log colour. A hole may have this much fine detail...
+_ROUGHNESS_RATIO = 2.5  # ...or this many times what the open table has.
+_PLAIN_WIDTH = 0.2  # A narrower patch that looks like the table is print.
+_SEAMLESS_WIDTH = 1.3  # A wider one is table...
+_SURE_FACE_LOG_ODDS = 5.0  # ...unless the network is as sure as this that it is cardboard.
+_PART_REACH = 1.5  # A part takes in holes up to twice this wide, and the table within twice this is beside it.
+_UNSURE_LOG_ODDS = -2.5  # From here up, a patch of a part may yet be cardboard...
+_UNSURE_WIDTH_PX = 7  # ...if it is at least this wide.
 
 
 def rough_faces(pixels: Pixels, planes: Planes, side_px: float) -> Floats:

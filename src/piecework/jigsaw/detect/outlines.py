@@ -15,13 +15,13 @@ from piecework.core.rasters import sample
 OUTLINE_POINTS = 384
 """The points on the outline of an ordinary piece. A longer outline has more."""
 
-_LEAST_AREA_PX2 = 150
-_ZOOM = 2
-_SLOPE_REACH_PX = 1.0
+_LEAST_AREA_PX2 = 150  # A smaller region is not traced.
+_ZOOM = 2  # The contour is found on a plane that is enlarged so many times.
+_SLOPE_REACH_PX = 1.0  # Sharpness is measured from this far inside an outline to this far outside.
 # These were tuned on the real jigsaws of docs/figures.md.
-_LONGEST_STEP_PX = 1.6
-_SMOOTHING_POINTS = 0.9
-_LONGEST_NEWTON_STEP_PX = 0.6
+_LONGEST_STEP_PX = 1.6  # Between two points of an outline.
+_SMOOTHING_POINTS = 0.9  # The sigma of a Gaussian along it.
+_LONGEST_NEWTON_STEP_PX = 0.6  # How far a point may move to reach the zero level.
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from piecework.jigsaw.detect.segmenter import BEST_SIDE_PX
 from piecework.jigsaw.detect.views import View
 
 # These were tuned on the real photos of docs/figures.md.
-_CROSSING_LOG_ODDS = -2.2
-_CROSSING_GAP = 0.5  # In sides.
+_CROSSING_LOG_ODDS = -2.2  # A lower peak is no crossing.
+_CROSSING_GAP = 0.5  # In sides: the width of the window in which a crossing is the highest point.
 
 
 def describe_part(candidate: Candidate, view: View, colours: Picture) -> Part:

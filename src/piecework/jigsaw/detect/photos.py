@@ -11,7 +11,7 @@ from piecework.core.pictures import Picture
 from piecework.core.progress import Progress, map_in_threads
 from piecework.jigsaw.detect.detection import Detection, Detections, Key, Part
 
-_KEPT_BYTES = 350e6
+_KEPT_BYTES = 350e6  # Of decoded photos, which spare later stages from decoding them again.
 _ADVICE = "Lay the pieces apart on something that is unlike them in colour, and shoot from above."
 
 

@@ -13,23 +13,25 @@ from piecework.core.rasters import distance_to, resize
 from piecework.jigsaw.detect.segmenter import CERTAIN_LOG_ODDS, Planes
 from piecework.jigsaw.detect.splitting import nearest_label, split_pinched
 
-_MARGIN_PX = 4
-_LOG_ODDS_PER_PX = 2
-# These were tuned on the real photos of docs/figures.md. Lengths are in sides, and areas in square sides.
-_LEAST_CORE = 0.04
-_SCRAP_CORE = 0.3  # In typical cores, as are the next two. A scrap beside a larger core is a tab of it.
-_ONE_PIECE = 1.3
-_LEAST_PART, _SURE_PART = 1.5, 1.8  # Between these, a bold print on one large piece can look like a seam.
-_DOUBTED_LOG_ODDS, _EXPECTED_LOG_ODDS = 3.0, -2.5
-_LARGEST_PIECE = 3.0  # Where sizes vary, anything smaller may be one piece.
-_UNIFORM_QUARTILE_RATIO = 1.4
+_MARGIN_PX = 4  # Round a region, in its window.
+_LOG_ODDS_PER_PX = 2  # How steeply a shared face falls off at the line midway between two cores.
+# These were tuned on the real photos of docs/figures.md. Lengths are in sides.
+_LEAST_CORE_AREA = 0.04  # In square sides.
+_SCRAP_CORES = 0.3  # A core of less than this many typical ones, beside a larger core, is a tab of it.
+_ONE_PIECE_CORES = 1.3  # A face with less core than this is one piece.
+_LEAST_PART_CORES = 1.5  # Nothing smaller is a part.
+_SURE_PART_CORES = 1.8  # Up to this, a bold print on one large piece can look like a seam.
+_DOUBTED_LOG_ODDS = 3.0  # How built a region must look if its size leaves doubt...
+_EXPECTED_LOG_ODDS = -2.5  # ...and if it is far larger than pieces that all have one size.
+_LARGEST_PIECE_CORES = 3.0  # Where sizes vary, anything smaller may be one piece.
+_UNIFORM_QUARTILE_RATIO = 1.4  # The upper quartile of the cores' areas over the lower, below which they have one size.
 _VARIED_DECILE_RATIO = 1.33  # The median over the first decile, which pieces that touch do not change.
-_SEAMED_AREA = (3.2, 20.0)  # A pair may hide its one seam, and a larger face is no one piece.
-_LEAST_SEAM_SHARE = 0.03
-_LEAST_TYPICAL = 3  # With fewer loose pieces than this in view, the scale says how large a piece is.
-_LEAST_VARIED = 12
-_JOINED_CONTACT = 1.35  # Longer than a flat side, and shorter than one with a tab.
-_BUILT_CONTACT = 0.3
+_SEAMED_AREA = (3.2, 20.0)  # In square sides. A pair may hide its one seam, and a larger face is no one piece.
+_LEAST_SEAM_SHARE = 0.03  # Of the pixels of a face in that range, for it to be a part.
+_LEAST_PIECES_FOR_SIZE = 3  # With fewer loose pieces in view, the scale says how large a piece is.
+_LEAST_PIECES_FOR_VARIETY = 12
+_JOINED_CONTACT = 1.35  # Joins a piece to a part. It is longer than a flat side, and shorter than one with a tab.
+_BUILT_CONTACT = 0.3  # Joins two parts.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,7 +64,7 @@ def find_regions(planes: Planes, side_px: float) -> Iterator[Region]:
     for label, box in enumerate(find_objects(faces), start=1):
         window = _widened(box)
         own_face = faces[window] == label
-        cores = _label_cores(is_core[window] & own_face, _LEAST_CORE * side_px**2)
+        cores = _label_cores(is_core[window] & own_face, _LEAST_CORE_AREA * side_px**2)
         if not cores.any():
             continue
         cores = _settle_cores(cores, own_face, is_built[window], sizes, side_px)
@@ -90,9 +92,9 @@ def _built_log_odds(planes: Planes, faces: Ints, side_px: float) -> Floats:
 
 def _log_odds_for_part(area_in_cores: float, sizes: _CoreSizes) -> float:
     """Return how clearly a region must look built to count as a part. Among pieces of one size, its own size tells."""
-    if area_in_cores < _SURE_PART:
-        return _DOUBTED_LOG_ODDS if area_in_cores > _LEAST_PART else np.inf
-    if sizes.are_varied and area_in_cores < _LARGEST_PIECE:
+    if area_in_cores < _SURE_PART_CORES:
+        return _DOUBTED_LOG_ODDS if area_in_cores > _LEAST_PART_CORES else np.inf
+    if sizes.are_varied and area_in_cores < _LARGEST_PIECE_CORES:
         return _DOUBTED_LOG_ODDS
     return _EXPECTED_LOG_ODDS if sizes.are_uniform else 0
 
@@ -103,11 +105,11 @@ def _loose_core_sizes(is_core: Bools, is_built: Bools, side_px: float) -> _CoreS
     areas_px2 = np.bincount(np.asarray(labels, np.int32)[is_loose], minlength=count)
     # What the frame cuts off is smaller than a piece, and in a close-up it outnumbers the whole ones.
     areas_px2[np.concatenate([[0], labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = 0
-    areas_px2 = areas_px2[areas_px2 > _SCRAP_CORE * side_px**2]
-    if len(areas_px2) < _LEAST_TYPICAL:
+    areas_px2 = areas_px2[areas_px2 > _SCRAP_CORES * side_px**2]
+    if len(areas_px2) < _LEAST_PIECES_FOR_SIZE:
         return _CoreSizes(side_px**2)
     decile, lower, median, upper = np.quantile(areas_px2, [0.1, 0.25, 0.5, 0.75]).tolist()
-    are_varied = len(areas_px2) >= _LEAST_VARIED and median > _VARIED_DECILE_RATIO * decile
+    are_varied = len(areas_px2) >= _LEAST_PIECES_FOR_VARIETY and median > _VARIED_DECILE_RATIO * decile
     return _CoreSizes(median, are_uniform=upper < _UNIFORM_QUARTILE_RATIO * lower, are_varied=are_varied)
 
 
@@ -122,13 +124,13 @@ def _settle_cores(cores: Ints, face: Bools, is_built: Bools, sizes: _CoreSizes, 
     areas_px2 = np.bincount(cores.ravel())
     areas_px2[0] = 0
     # A bold line in the print can break a core, so a face of one piece's size is one piece.
-    if areas_px2.sum() < _ONE_PIECE * typical_px2:
+    if areas_px2.sum() < _ONE_PIECE_CORES * typical_px2:
         return (cores > 0).astype(np.int32)
-    is_kept = (areas_px2 > _SCRAP_CORE * typical_px2) | (areas_px2 == areas_px2.max())
+    is_kept = (areas_px2 > _SCRAP_CORES * typical_px2) | (areas_px2 == areas_px2.max())
     cores = np.where(is_kept[cores], cores, 0)
     is_part = np.bincount(cores[is_built], minlength=len(areas_px2)) > areas_px2 / 2
     for label, box in enumerate(find_objects(cores), start=1):
-        if box and not is_part[label] and areas_px2[label] > _ONE_PIECE * typical_px2:
+        if box and not is_part[label] and areas_px2[label] > _ONE_PIECE_CORES * typical_px2:
             pieces = split_pinched(cores[box] == label, typical_px2, sizes.are_varied)
             cores[box] = np.where(pieces > 0, pieces + cores.max(), np.where(cores[box] == label, 0, cores[box]))
     if not is_part[1:].any():

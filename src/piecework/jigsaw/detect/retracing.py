@@ -18,17 +18,18 @@ from piecework.jigsaw.detect.segmenter import segment
 
 CLOSE_UP_SIDE_PX = 84
 
-_CLOSE_UP_PX = 224
+_CLOSE_UP_PX = 224  # The width and height of the picture in which one piece is traced again.
 # Tuned on the real jigsaws of docs/figures.md.
 # The size of the close-up, and its quarter turns, for each opinion.
 _OPINIONS = ((224, 1), (160, 2))
-_GENEROSITY_LOG_ODDS = (0.0, 2.5)
+_GENEROSITY_LOG_ODDS = (0.0, 2.5)  # Each is added to an opinion in turn, which moves its outline outwards.
 # In log colour: the least change of hue, and the least darkening, that are not put down to a shadow.
 _CONTRAST_LIMITS = ((0.05, 0.25), (0.12, 0.7), (0.3, 1.5))
-_CONTRAST_LOG_ODDS = 4.0
-_FIBRE_PX = 3
+_CONTRAST_LOG_ODDS = 4.0  # The most that contrast alone says of a pixel.
+_FIBRE_PX = 3  # Anything thinner that stands out from a piece is a fibre.
 _FRINGE_DEPTHS_PX = ((1.5, 3.5), (8, 12))  # In the band, and well past it.
-_FRINGE_CONTRAST, _FRINGE_NOISE = 2.5, 8.0
+_FRINGE_CONTRAST = 2.5  # The print must differ from a fringe by this many times the fringe's own spread...
+_FRINGE_NOISE = 8.0  # ...to which this many 8-bit levels are added.
 
 
 def other_outlines(

@@ -22,11 +22,12 @@ CLASSIC_PERIMETER = 6.5
 """The length of a classic piece's outline, in roots of its area."""
 
 CERTAIN_LOG_ODDS = 8.0
+"""What stands for certainty in a plane, where the network was not asked or is overruled."""
 
 _STRIDE_PX = 32  # The network halves a picture five times.
 _TILE_PX = 1280  # Bounds the memory taken.
-_TILE_OVERLAP_PX = 96
-_FINE_PLANES, _CELL_PLANES = 2, 5
+_TILE_OVERLAP_PX = 96  # What the network is shown beyond the part of its answer that is kept.
+_FINE_PLANES, _CELL_PLANES = 2, 5  # How many of the Planes have the picture's size, and half of it.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -10,19 +10,18 @@ from piecework.core.pictures import Picture
 from piecework.core.plane import similarity
 from piecework.core.rasters import blur, distance_to, resize
 from piecework.jigsaw.detect.segmenter import BEST_SIDE_PX, CERTAIN_LOG_ODDS, CLASSIC_PERIMETER, Planes
-from piecework.jigsaw.detect.views import View
+from piecework.jigsaw.detect.views import LARGEST_VIEW_PX, View
 
-_PROBE_PX = 400
-_MARGIN_PX = 6
-_CORE_INSET_PX = 2.5
-_SMOOTHING_PX = 0.6
-_LARGEST_VIEW_PX = 5000
+_PROBE_PX = 400  # The long side of the copy on which a picture is judged to be a mask.
+_MARGIN_PX = 6  # Added round the view, as a piece may touch the edge.
+_CORE_INSET_PX = 2.5  # A core is the face, less a rim this wide.
+_SMOOTHING_PX = 0.6  # The sigma that takes the steps out of a mask's edge.
 # These were chosen on simulated masks.
-_LEVEL_TOLERANCE = 24
-_BACKDROP_TOLERANCE = 3
-_PURE_SHARE = 0.96
-_LEAST_AREA_PX2 = 40
-_EVEN_AREA_RATIO = 1.6
+_LEVEL_TOLERANCE = 24  # In 8-bit levels, from pure black or pure white.
+_BACKDROP_TOLERANCE = 3  # In 8-bit levels, within a backdrop of one colour.
+_PURE_SHARE = 0.96  # Of a mask's pixels, at least this many are black or white.
+_LEAST_AREA_PX2 = 40  # A smaller shape is a speck.
+_EVEN_AREA_RATIO = 1.6  # A shape this many times the median may be several pieces.
 _PERIMETER_RANGE = (4.3, 10.5)  # In roots of the area. Less is a plain shape, and more may be several pieces.
 
 
@@ -54,7 +53,7 @@ def _view_of(opacity: Pixels, photo: Picture) -> View | None:
     if not _PERIMETER_RANGE[0] < perimeter < _PERIMETER_RANGE[1]:
         return None
     side_px = np.sqrt(np.median(areas_px2)) * min(1, CLASSIC_PERIMETER / perimeter)
-    long_side_px = min(probe.long_side_px * BEST_SIDE_PX / side_px, _LARGEST_VIEW_PX)
+    long_side_px = min(probe.long_side_px * BEST_SIDE_PX / side_px, LARGEST_VIEW_PX)
     mask = Picture(opacity, None, photo.full_size_px).resized(long_side_px)
     return View(
         pixels=np.pad(mask.pixels, _MARGIN_PX),

@@ -8,23 +8,24 @@ from piecework.core.arrays import Bools, Ints, Points
 from piecework.core.plane import area, as_xy, cross, from_xy
 from piecework.core.rasters import distance_to
 
-_CUT_WIDTH_PX = 3
-_MOST_NOTCHES = 200
+_CUT_WIDTH_PX = 3  # Of the line that is erased between two pieces.
+_MOST_NOTCHES = 200  # Bounds the time, as every pair of notches is tried.
 _MOST_PIECES = 40  # A larger mass is a heap, whose pieces lie on each other.
 # These were tuned on the real photos of docs/figures.md. Areas are in typical cores, and lengths in their roots.
-_PIECE_AREA = (0.58, 1.5)
+_PIECE_AREA = (0.58, 1.5)  # The least and the most that one piece has.
 _PINCHES = ((0.03, 0.2), (0.055, 0.2), (0.08, 0.2))  # How deep to wear a core away, and the least body to be left.
-_WIDE_PINCHES = ((0.14, 0.15), (0.17, 0.08), (0.2, 0.04))
-_LEAST_HOLE = 0.02
-_LONGEST_CONTACT = 1.2
+_WIDE_PINCHES = ((0.14, 0.15), (0.17, 0.08), (0.2, 0.04))  # The same, tried only on a core with a hole.
+_LEAST_HOLE_AREA = 0.02
+_LONGEST_CONTACT = 1.2  # Between two pieces that touch, and so the longest cut.
 _LONGEST_CONTACT_IF_VARIED = 0.45  # Less than the waist of one large piece.
-_NOTCH_REACH = 0.07
-_NOTCH_TURN_RAD = 0.9
-_AREA_SPREAD = 0.2
-_CONTACT_SPREAD = 0.15
-_SHARP_NOTCH_RAD = 1.7
-_NOTCH_SPREAD_RAD = 0.3
-_MOST_COST = 8.0
+_NOTCH_REACH = 0.07  # The turn of an outline is measured over this length either way.
+_NOTCH_TURN_RAD = 0.9  # The least inward turn of a notch.
+# A cut's cost is its negative log-likelihood, with these spreads.
+_AREA_SPREAD = 0.2  # Of the area cut off, about a whole number of pieces.
+_CONTACT_SPREAD = 0.15  # Of the cut's length.
+_SHARP_NOTCH_RAD = 1.7  # A notch that turns as far as this costs nothing.
+_NOTCH_SPREAD_RAD = 0.3  # Of what a blunter one lacks.
+_MOST_COST = 8.0  # A dearer cut is not made.
 
 
 def split_pinched(core: Bools, typical_px2: float, sizes_vary: bool = False) -> Ints:
@@ -54,7 +55,7 @@ def _without_pinches(core: Bools, typical_px2: float) -> Bools:
     best, best_count = core, 1
     # Two pieces that lie flush, socket to socket, enclose a hole and have a wide pinch on either side of it.
     is_near = distance_to(core) <= _CUT_WIDTH_PX
-    has_hole = bool((binary_fill_holes(is_near) & ~is_near).sum() > _LEAST_HOLE * typical_px2)
+    has_hole = bool((binary_fill_holes(is_near) & ~is_near).sum() > _LEAST_HOLE_AREA * typical_px2)
     for wear, least_body in _PINCHES + _WIDE_PINCHES * has_hole:
         is_deep = depths_px > wear * np.sqrt(typical_px2)
         bodies = np.asarray(cv2.connectedComponents(is_deep.view(np.uint8), connectivity=4)[1], np.int32)

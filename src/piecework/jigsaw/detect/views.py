@@ -15,28 +15,29 @@ from piecework.jigsaw.detect.holes import rough_faces, with_doubts_settled
 from piecework.jigsaw.detect.segmenter import BEST_SIDE_PX, CERTAIN_LOG_ODDS, CLASSIC_PERIMETER, Planes, segment
 
 FRAME_MARGIN_PX = 2
+LARGEST_VIEW_PX = 5000  # On its long side. It bounds the time and the memory taken.
 
-_LARGEST_VIEW_PX = 5000
 _LARGEST_ENLARGEMENT = 4.5  # The network makes nothing of pieces that need more.
-_NEUTRAL_GREY = 128
+_NEUTRAL_GREY = 128  # What shows through a transparent picture.
 _SAMPLE_STEP = 2  # Of the cells that are read for the scale.
 # These were tuned on the real photos of docs/figures.md.
 _COARSE_SIZES_PX = (448, 160, 1024, 2048)  # Long sides at which to look for the scale, the likeliest first.
-_LEAST_SURE_AREA = 0.25  # In square sides.
-_SURE_LOG_ODDS = 1.5
-_TRUSTED_SIDE_PX = 13
-_SCALE_TOLERANCE = 1.22
-_MOST_FINE_PASSES = 3
-_OVERLOOKED_SHARE = 0.2
+_LEAST_SURE_AREA = 0.25  # In square sides. Less sure cardboard than this gives no scale.
+_SURE_LOG_ODDS = 1.5  # Nearer to zero than this, the network is in doubt.
+_TRUSTED_SIDE_PX = 13  # A coarse pass that finds smaller pieces is not believed.
+_SCALE_TOLERANCE = 1.22  # Two scales within this factor are as good as the same.
+_MOST_FINE_PASSES = 3  # After each coarse one.
+_OVERLOOKED_SHARE = 0.2  # If the coarse pass missed more of the cardboard than this, the fine one is repeated.
 _CLOSE_UP_PX = 300  # A view as small as this holds a piece or two, and gets a margin.
 _CLOSE_UP_MARGIN_PX = 40
-_HOPELESS_LOG_ODDS = -2.5
-_WORTH_SKIPPING_PIXELS = 2e6
-_STEEP_SCALE_RATIO = 1.7
-_FRAME_SAMPLES = 32
-_MOST_ENLARGEMENT = 3.0
-_OVERSAMPLING = 1.2
-_MANY_PIECES, _CLEAR_BAND_PX = 15, 0.97
+_HOPELESS_LOG_ODDS = -2.5  # Where the coarse pass gives a face less than this, the fine one need not look...
+_WORTH_SKIPPING_PIXELS = 2e6  # ...in a view that is larger than this.
+_STEEP_SCALE_RATIO = 1.7  # If near pieces are this many times as large as far ones, the view is levelled.
+_FRAME_SAMPLES = 32  # Along each side of the frame, to find how far a levelled view reaches.
+_MOST_LEVELLING_ZOOM = 3.0  # What would be enlarged more is cropped from a levelled view.
+_OVERSAMPLING = 1.2  # A levelled view is drawn from a copy this many times as large as the slanted one.
+_MANY_PIECES = 15  # A view is clear enough for the 8-bit network if it has more pieces than this...
+_CLEAR_BAND_PX = 0.97  # ...and the band of doubt along their outlines is narrower than this.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,7 +89,7 @@ def fine_views(photo: Picture) -> Iterator[View]:
             continue
         for _ in range(_MOST_FINE_PASSES):
             wanted_px = min(
-                long_side_px * BEST_SIDE_PX / side_px, _LARGEST_VIEW_PX, _LARGEST_ENLARGEMENT * photo.long_side_px
+                long_side_px * BEST_SIDE_PX / side_px, LARGEST_VIEW_PX, _LARGEST_ENLARGEMENT * photo.long_side_px
             )
             if any(abs(np.log(wanted_px / other_px)) < np.log(_SCALE_TOLERANCE) for other_px in tried_px):
                 break
@@ -97,7 +98,7 @@ def fine_views(photo: Picture) -> Iterator[View]:
             view = _view_at(photo, long_side_px, view)
             if (side_px := view.side_px) is None:
                 break
-            if abs(np.log(side_px / BEST_SIDE_PX)) < np.log(_SCALE_TOLERANCE) or long_side_px == _LARGEST_VIEW_PX:
+            if abs(np.log(side_px / BEST_SIDE_PX)) < np.log(_SCALE_TOLERANCE) or long_side_px == LARGEST_VIEW_PX:
                 break
         if side_px is not None and long_side_px in tried_px:
             view = _from_above(photo, _corrected(view))
@@ -184,10 +185,10 @@ def _from_above(photo: Picture, view: View) -> View:
     height, width = view.in_frame.shape
     frame = (np.linspace(0, width, _FRAME_SAMPLES) + 1j * np.linspace(0, height, _FRAME_SAMPLES)[:, None]).ravel()
     is_ahead = levelling[2, 0] * frame.real + levelling[2, 1] * frame.imag + levelling[2, 2] > 0
-    frame = frame[is_ahead & (magnification(levelling, frame) < _MOST_ENLARGEMENT)]
+    frame = frame[is_ahead & (magnification(levelling, frame) < _MOST_LEVELLING_ZOOM)]
     extent = as_xy(project(levelling, np.append(frame, x + 1j * y)))
     size = np.ceil(np.ptp(extent, axis=0)).astype(int).tolist()
-    if max(size) > _LARGEST_VIEW_PX:
+    if max(size) > LARGEST_VIEW_PX:
         return view
     from_view = similarity(shift=-complex(*extent.min(axis=0))) @ levelling
     from_photo = from_view @ np.linalg.inv(view.to_photo)

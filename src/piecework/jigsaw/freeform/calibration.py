@@ -12,19 +12,20 @@ from piecework.jigsaw.freeform.joins import Joins
 from piecework.jigsaw.freeform.kernels import NO_POINT
 from piecework.jigsaw.freeform.shapes import Shape
 
-_PROBES = 24
-_LEAST_JOINS = 4
+_PROBES = 24  # Points along each join, at which it is measured.
+_LEAST_JOINS = 4  # With fewer sure ones, nothing is fitted.
 _MEDIAN_TO_SPREAD = 1.48  # For the size of a normal error.
-# Tuned on the simulated cuts of docs/figures.md.
-_REACH = 0.045
-_LEAST_POINTS = 20
+# Tuned on the simulated cuts of docs/figures.md. Lengths are in sides.
+_REACH = 0.045  # A point with a wider gap is no part of a join.
+_LEAST_POINTS = 20  # A shorter join is not measured.
 _SPREADS = DISTORTION_SPREADS * (2, 2, 2, 1.5, 1, 1)  # Wider than the grid's, as the first flattening is rougher.
-_LIGHT_SPREADS_LAB, _LIGHT_NOISE_LAB = (5.0, 2.0, 2.0), 5.0
-_GAP_RANGE = (0.003, 0.012)
+_LIGHT_SPREADS_LAB = (5.0, 2.0, 2.0)  # Of the light between photos.
+_LIGHT_NOISE_LAB = 5.0  # Of the step in colour across one true join.
+_GAP_RANGE = (0.003, 0.012)  # The limits on the measured noise of a gap.
 _GAP_ALLOWANCE = 1.25  # Sure joins fit a little better than true ones do.
-_SCALE_RANGE = (0.012, 0.05)
-_LEAST_COLOUR_LAB = 4.0
-_SETTLED_FATNESS = 0.004
+_SCALE_RANGE = (0.012, 0.05)  # The limits on that of a piece's scale, as a share.
+_LEAST_COLOUR_LAB = 4.0  # The least on that of colour.
+_SETTLED_FATNESS = 0.004  # How far an outline typically lies outside the true one, once its photo is calibrated.
 
 
 def calibrated(

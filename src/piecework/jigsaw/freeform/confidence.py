@@ -23,8 +23,8 @@ from piecework.jigsaw.freeform.support import holds
 
 # Tuned on the simulated cuts of docs/figures.md.
 _CAUTION = 0.5  # Real scores have heavier tails than their model, so a margin over chance counts for less.
-_LEAST_PROVEN = 6
-_RIVALS_TRIED = 6
+_LEAST_PROVEN = 6  # A board of this many pieces proves its joins if it is whole.
+_RIVALS_TRIED = 6  # For each place.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

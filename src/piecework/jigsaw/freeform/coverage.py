@@ -11,11 +11,11 @@ from piecework.jigsaw.freeform.fit import Board
 from piecework.jigsaw.freeform.shapes import Shape
 
 # Tuned on the simulated cuts of docs/figures.md. Lengths are in sides, and areas in square sides.
-_SEAM = 0.06
-_LEAST_GAP = 0.12
-_BORDER_SMOOTHING = 0.25
+_SEAM = 0.06  # A crack up to twice this wide is closed.
+_LEAST_GAP = 0.12  # The area of the smallest hole that is taken for a missing piece.
+_BORDER_SMOOTHING = 0.25  # The radius by which a border is smoothed.
 _LEAST_TAB = 0.025  # What smoothing takes from a border, or adds to it, where it has a tab or a socket.
-_RECTANGULAR_SHARE = 0.7
+_RECTANGULAR_SHARE = 0.7  # A board that fills less of the rectangle round it is not squared to it.
 
 
 def polygon_of(shape: Shape, factor: complex, shift: complex) -> shapely.Geometry:

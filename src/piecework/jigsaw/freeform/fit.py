@@ -18,14 +18,15 @@ from piecework.core.progress import map_in_threads
 from piecework.jigsaw.freeform.kernels import CELL, CONTACT_NOISES, NO_POINT, REACH, Field, fit_all, touch_all
 from piecework.jigsaw.freeform.shapes import Shape
 
-_MOST_CLAIMS = 32
+_MOST_CLAIMS = 32  # Stretches of its neighbours' outlines that one fit can claim.
 _FITS_PER_TASK = 500
 # Tuned on the simulated cuts of docs/figures.md.
 # Straight contact proves little, so a point counts for more where its outline bends more than most of the puzzle's do.
-_WEIGHT_RANGE = (0.2, 1.3)
-_STRAIGHT_RAD, _FULL_BEND_QUANTILE = 0.04, 0.55
-_LIGHTNESS_WEIGHT = 0.6
-_PART_SCALE_SPREAD = 0.07
+_WEIGHT_RANGE = (0.2, 1.3)  # Of a point that is straight, and of one that is fully bent.
+_STRAIGHT_RAD = 0.04  # A point that bends less is straight.
+_FULL_BEND_QUANTILE = 0.55  # Of the bends of all the points. From there up, one is fully bent.
+_LIGHTNESS_WEIGHT = 0.6  # Light changes from photo to photo more than hue does.
+_PART_SCALE_SPREAD = 0.07  # How far a built part's scale may be wrong, as a share.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -14,17 +14,18 @@ from piecework.jigsaw.freeform.merging import merged
 from piecework.jigsaw.freeform.shortlist import Poses
 
 # Tuned on the simulated cuts of docs/figures.md. Scores are log-odds.
-_HOPELESS_PAIR, _HOPELESS_CANDIDATE = 0.0, -8.0
-_PAIRS_PER_SHAPE = 50
-_SAME_SHIFT, _SAME_TURN_RAD = 0.25, 0.25
-LEAST_CHANCE = 5.0
-_CHANCE_QUANTILE = 0.85
+_HOPELESS_PAIR = 0.0  # A pose of two shapes that scores no more is dropped...
+_HOPELESS_CANDIDATE = -8.0  # ...and so is a pose against the board.
+_PAIRS_PER_SHAPE = 50  # The best ones, which are kept.
+_SAME_SHIFT, _SAME_TURN_RAD = 0.25, 0.25  # Poses of one shape that are nearer are one. Shifts are in sides.
+LEAST_CHANCE = 5.0  # "Chance" is the score that a stranger can reach. It is never taken to be lower than this.
+_CHANCE_QUANTILE = 0.85  # Of the scores of the runners-up, which gives chance.
 # As shares of chance. A join below it is tried in the end, as its neighbours may yet prove it.
 _CAUTIOUS, _DARING = 1.15, 0.7
 _LEAST_KEPT = 5  # The members of a smaller board are freed before that.
-_SURE_LEAD = 8.0
-_SHARE_OF_BEST_LEAD = 0.6
-_RELAX_GROWTH = 1.25
+_SURE_LEAD = 8.0  # A candidate with this lead over its rivals is laid at once...
+_SHARE_OF_BEST_LEAD = 0.6  # ...and so is one with this share of the round's best lead.
+_RELAX_GROWTH = 1.25  # A board is relaxed each time that it has grown by this factor.
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,11 +13,11 @@ from piecework.jigsaw.freeform.kernels import FURTHER_WALL_LOG_ODDS, LEAST_WALL,
 from piecework.jigsaw.freeform.shapes import STEP
 
 # Tuned on the simulated cuts of docs/figures.md. Lengths are in sides.
-_LEAST_JOIN = 0.13
-_RELAX_REACH = 0.11
-_RELAX_STRIDE = 3
-_STAY_PULL = 1e-3
-_SCALE_PULL = 2.0
+_LEAST_JOIN = 0.13  # Two shapes that touch along less are not joined.
+_RELAX_REACH = 0.11  # A wider gap does not pull when a board is relaxed.
+_RELAX_STRIDE = 3  # One point in so many pulls.
+_STAY_PULL = 1e-3  # Holds each shape where it is, just enough that the fit has one answer.
+_SCALE_PULL = 2.0  # Holds each loose piece at its own size.
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,22 +12,24 @@ NO_POINT = -1
 CELL = 0.025  # Of a shape's raster.
 REACH = 0.13  # Points further apart than this have nothing to do with each other.
 
-_MOST_NEIGHBOURS = 64
-_CLAIM_POINTS = 6
+_MOST_NEIGHBOURS = 64  # That one shape is fitted against.
+_CLAIM_POINTS = 6  # The length of the stretches of outline for which candidates compete.
 # Tuned on the simulated cuts of docs/figures.md. Lengths are in sides.
 _TOLERANCES = np.array([0.04, 0.025, 0.016, 0.011, 0.008])  # Wider gaps pull less and less, round by round.
-_PROBE_STRIDE = 2
+_PROBE_STRIDE = 2  # One point in so many pulls on a fit.
 _OPPOSED = -0.6  # The cosine between the normals of outlines that face each other.
-_CHANCE_GAP = 0.03
+_CHANCE_GAP = 0.03  # How far a stranger's outline typically lies from one that it is fitted to.
 _GAP_LENGTH, _COLOUR_LENGTH = 0.11, 0.3  # Over which errors are independent.
-_SLIVER_WIDTH, _SLIVER_LOG_ODDS = 0.07, -1.5
-_OVERLAP_DEPTH, _OVERLAP_LOG_ODDS = 0.03, -5.0
-_WORST_COLOUR_LOG_ODDS = -1.5
-_LEAST_CONTACT = 0.12
+_SLIVER_WIDTH = 0.07  # A gap that is too wide for contact, and narrower than this, has room for no piece.
+_SLIVER_LOG_ODDS = -1.5  # For each _GAP_LENGTH of it.
+_OVERLAP_DEPTH = 0.03  # Outlines that cross by more than this overlap.
+_OVERLAP_LOG_ODDS = -5.0  # For each _GAP_LENGTH of that.
+_WORST_COLOUR_LOG_ODDS = -1.5  # For each _COLOUR_LENGTH, as the print may change right at a seam.
+_LEAST_CONTACT = 0.12  # The user's word on two shapes counts once they touch along more than this.
 _HOPELESS_OVERLAP = 0.15  # As a share of the probes, in any round.
-CONTACT_NOISES = 3.0
-LEAST_WALL = 0.3
-FURTHER_WALL_LOG_ODDS = 4.0
+CONTACT_NOISES = 3.0  # Outlines touch where their gap is within this many times its noise.
+LEAST_WALL = 0.3  # A neighbour that is touched along more than this is a wall.
+FURTHER_WALL_LOG_ODDS = 4.0  # For each wall after the first.
 """The first wall fixes the pose, so each further one that lies just where it should is evidence, even if straight."""
 
 

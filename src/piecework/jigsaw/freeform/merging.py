@@ -8,11 +8,11 @@ from piecework.jigsaw.freeform.joins import relaxed
 from piecework.jigsaw.freeform.shortlist import Poses
 
 # Tuned on the simulated cuts of docs/figures.md. Lengths are in sides.
-_MOST_VOTERS = 1500
-_SAME_TURN_RAD, _SAME_SHIFT = 0.15, 0.3
+_MOST_VOTERS = 1500  # The best poses between two boards, which vote on how they meet.
+_SAME_TURN_RAD, _SAME_SHIFT = 0.15, 0.3  # Two votes agree if they differ by less.
 _DRIFT = 0.05  # How much further two poses may disagree for each side between them, as a board bends a little.
-_TRIES = 3
-_PROOF_IN_CHANCES = 1.8
+_TRIES = 3  # The meetings with the most votes, which are fitted.
+_PROOF_IN_CHANCES = 1.8  # A merge must score this many times what a stranger can reach.
 _WORST_MEMBER_LOG_ODDS = -20.0  # One wrong piece on a rim must not outweigh a long seam.
 
 

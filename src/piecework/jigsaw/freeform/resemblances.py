@@ -10,16 +10,16 @@ from piecework.core.plane import as_xy, dot, project
 from piecework.jigsaw.freeform.shapes import Shape
 from piecework.jigsaw.identity.resemblance import Resemblance
 
-_POINTS = 128
-_HARMONICS = np.r_[-8:0, 2:10]
-_LANDMARKS = np.arange(4) * _POINTS // 4
+_POINTS = 128  # Round each outline.
+_HARMONICS = np.r_[-8:0, 2:10]  # Of an outline, whose strengths find its look-alikes.
+_LANDMARKS = np.arange(4) * _POINTS // 4  # The points that are reported in both views.
 # Tuned on simulated cuts that were photographed twice.
-_TRIED = 6
+_TRIED = 6  # The nearest in those strengths, which get a fit.
 _TYPICAL_GAP = 0.008  # Between two views of one piece, in sides.
-_TYPICAL_SCATTER_LAB = 8.0
-_PATTERN_OVER_SCATTER = 2.5
-_MOST_ZOOM = 1.3
-_DISTANT = 3.0
+_TYPICAL_SCATTER_LAB = 8.0  # Between their colours.
+_PATTERN_OVER_SCATTER = 2.5  # A print is a pattern if it varies this many times as much as the two views differ.
+_MOST_ZOOM = 1.3  # The factor by which two views of one piece may differ in size and stretch.
+_DISTANT = 3.0  # A pair that differs by this many times the typical is no resemblance.
 
 
 def find_resemblances(shapes: Sequence[Shape]) -> list[Resemblance]:

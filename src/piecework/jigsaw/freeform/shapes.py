@@ -32,12 +32,12 @@ _LEAST_PIECES_FOR_TILT = 8
 # Tuned on the simulated cuts of docs/figures.md.
 _FINENESS_POWER = 0.3  # Errors of tilt grow with a piece's size, so fine fingers shorten a side only a little.
 _SLOPE_NOISE = 5.0  # A trend in size whose chi-square is below this is taken for the pieces' own variety.
-_STRETCH_SPREAD = 0.015
+_STRETCH_SPREAD = 0.015  # How far a photo is typically stretched one way, as a share.
 _ZOOM_SPREAD = 0.15  # Of the log of the scale, between photos.
-_LEAST_SIZE_SPREAD = 0.05
+_LEAST_SIZE_SPREAD = 0.05  # The log of the pieces' sides is taken to vary by at least this.
 _UNTIED_WEIGHT = 0.2  # Of a photo's own estimate of its scale, beside one piece that it shares with another.
 _COLOUR_SMOOTHING_POINTS = 1.5
-_BEND_REACH_POINTS = 4
+_BEND_REACH_POINTS = 4  # The bend at a point is measured over this many either way.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

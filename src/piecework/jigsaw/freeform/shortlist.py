@@ -16,20 +16,20 @@ from piecework.core.plane import unit
 from piecework.core.progress import thread_count
 from piecework.jigsaw.freeform.shapes import Shape
 
-_WINDOW_POINTS = 9
+_WINDOW_POINTS = 9  # A window is a short stretch of outline.
 _SEEKER_STRIDE, _OFFER_STRIDE = 3, 2  # Having no common factor, they line up every few points.
 # Tuned on the simulated cuts of docs/figures.md.
 _WINDOW_STRIDES = (3, 6)  # Between a window's points, in those of a shape: windows are 0.6 and 1.2 sides long.
 _SHORT_STRIDE, _FEW_OPEN_POINTS = 2, 3000  # For the last small pieces, shorter windows can be afforded too.
-_COMPONENTS = 7
-_LEAST_BEND = 0.012
+_COMPONENTS = 7  # The principal ones of a window's shape, which the tree holds.
+_LEAST_BEND = 0.012  # In sides. A straighter window would match anything.
 _LAB_WEIGHTS = np.array([0.6, 1, 1]) * 0.0012  # What a unit of colour counts for, in sides.
-_MATCHES_IN_ALL = 300_000
-_MATES_RANGE = (10, 80)
-_SEARCH_SLACK = 1.0
-_DISTANCE_FLOOR = 0.012
-_SAME_TURN_RAD, _SAME_SHIFT = 0.3, 0.3
-_POSES_IN_ALL = 60_000
+_MATCHES_IN_ALL = 300_000  # Shared among the windows...
+_MATES_RANGE = (10, 80)  # ...of which each gets between these.
+_SEARCH_SLACK = 1.0  # The tree may return a mate that is further than the nearest by this share.
+_DISTANCE_FLOOR = 0.012  # In sides. Windows that differ by much less vote as if they were alike.
+_SAME_TURN_RAD, _SAME_SHIFT = 0.3, 0.3  # The bins in which votes for a pose are pooled. Shifts are in sides.
+_POSES_IN_ALL = 60_000  # Shared among the shapes, for a close fit.
 _LEAST_POSES_PER_SHAPE = 120
 
 

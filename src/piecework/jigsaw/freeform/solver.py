@@ -25,8 +25,8 @@ from piecework.jigsaw.identity.history import History
 from piecework.jigsaw.layout import BoxCandidates, Gap, Layout, Place, lone_place
 
 # Chosen on the simulated cuts of docs/figures.md.
-_MOST_BACKS_SHARE = 0.3
-_FULL_BOARD_SHARE = 0.9
+_MOST_BACKS_SHARE = 0.3  # Of the shapes. If more might be backs, none is tried mirrored.
+_FULL_BOARD_SHARE = 0.9  # With more of the shapes than this sure on one board, their look-alikes are duplicates.
 _PASSES_TO_MEND = 1  # The photos are calibrated by then.
 
 

@@ -11,11 +11,11 @@ from piecework.jigsaw.grid.pieces import Piece
 from piecework.jigsaw.grid.refinement import best_free_fits
 
 # Chosen on simulated puzzles with some pieces face down.
-_SAME_COLOUR_LAB = 9.0
-_LEAST_PROVEN_SIDES = 2
+_SAME_COLOUR_LAB = 9.0  # Two backs differ by less, with lightness counted half.
+_LEAST_PROVEN_SIDES = 2  # A back has this many sides that fit better than chance when it is mirrored...
+_LEAD_LOG_ODDS = 4.0  # ...and in all they fit better by this than as it was seen.
 _PROVEN_SHARE = 0.5  # Of the strays of one colour, for the rest of them to be backs too.
-_LEAD_LOG_ODDS = 4.0
-_MOST_TRIED = 300
+_MOST_TRIED = 300  # Pieces that are mirrored.
 
 
 def turn_backs_over(pieces: Sequence[Piece], matching: Matching, assembly: Assembly) -> list[Piece] | None:

@@ -12,9 +12,9 @@ from piecework.jigsaw.grid.pieces import Piece
 from piecework.jigsaw.layout import BoxCandidates
 
 # Tuned on the real jigsaws that have a box picture, and on simulated lids.
-_MEETING_SPREAD = 0.2  # In sides.
+_MEETING_SPREAD = 0.2  # In sides: how far apart the box typically puts two sides that meet.
 _MISLEADING_CHANCE = 0.1  # Lettering on a lid, or a repeated motif, can put a piece in a wrong place.
-_WORTH_TRYING = 0.1
+_LEAST_CHANCE_TRIED = 0.1  # A less likely place proposes no joins.
 
 
 def with_box(evidence: Evidence, pieces: Sequence[Piece], box: BoxCandidates) -> Evidence:
@@ -38,7 +38,7 @@ def with_box(evidence: Evidence, pieces: Sequence[Piece], box: BoxCandidates) ->
         meeting = (both * facing * np.exp(-((gaps / _MEETING_SPREAD) ** 2) / 2)).sum(axis=(1, 2))
         return np.asarray(np.log(1 - both.sum(axis=(1, 2)) + meeting * 2 * max(len(pieces), box.area)))
 
-    likely = np.flatnonzero(chances > _WORTH_TRYING)
+    likely = np.flatnonzero(chances > _LEAST_CHANCE_TRIED)
     close = KDTree(as_xy(middles.ravel()[likely])).query_pairs(2 * _MEETING_SPREAD, output_type="ndarray")
     suggested = likely[close] // place_count
 

@@ -17,10 +17,10 @@ from piecework.jigsaw.grid.sides import SIDE_POINTS, Sides, along_outlines
 from piecework.jigsaw.identity.parts import SharedPart
 
 # Tuned on simulated half-done tables, and on the real ones of docs/figures.md. Lengths are in sides.
-_CORNER_REACH = 0.25
-_SIDE_LENGTH = (0.6, 2.7)
-_FRAME_MARGIN = 0.05
-_LEAST_VOTES = 2
+_CORNER_REACH = 0.25  # A side on the rim starts and stops within this of its cell's corners.
+_SIDE_LENGTH = (0.6, 2.7)  # The least and the most along the rim from one corner to the next.
+_FRAME_MARGIN = 0.05  # Nearer than this to the photo's edge, a rim may be cut off.
+_LEAST_VOTES = 2  # Cells that must agree on the turn and the shift between two views of a part.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -16,8 +16,8 @@ from piecework.jigsaw.grid.fit import PROBES, Fits, Fitter, Measure
 from piecework.jigsaw.grid.sides import Sides
 
 # Tuned on the real jigsaws of docs/figures.md.
-_LIGHT_SPREADS = np.array([0.1, 2.0, 2.0])  # Log brightness, then the two chroma axes.
-_LIGHT_NOISE = np.array([0.08, 2.5, 2.5])
+_LIGHT_SPREADS = np.array([0.1, 2.0, 2.0])  # Of the light between photos: log brightness, and the two chromas.
+_LIGHT_NOISE = np.array([0.08, 2.5, 2.5])  # Of the step in the same three across one true join.
 _BLACK = np.array([16, 0, 0])  # With this added, CIELAB's lightness grows in proportion to its chroma under more light.
 
 

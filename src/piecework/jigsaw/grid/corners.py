@@ -15,20 +15,20 @@ FOUR_SIDED_MISFIT = 16.0
 
 # Tuned on the real jigsaws of docs/figures.md.
 # Lengths are shares of a side, which is taken as the root of the piece's area.
-_MOST_CANDIDATES = 18
-_TIP_REACH = 0.06
-_ARM_START, _ARM_END = 0.04, 0.16
-_LEAST_TURN_RAD = 0.25
+_MOST_CANDIDATES = 18  # The sharpest peaks of an outline, among which four corners are chosen.
+_TIP_REACH = 0.06  # The turn at a point is measured over this length either way.
+_ARM_START, _ARM_END = 0.04, 0.16  # The stretch from a corner that gives a side's heading there.
+_LEAST_TURN_RAD = 0.25  # Of a peak.
 _SHORTEST_SIDE = 0.4
-_MOST_SHARPENING = 0.1
+_MOST_SHARPENING = 0.1  # How far a worn tip may be moved, to where its two arms cross.
 
 # How far true corners typically stray from the ideal. A cost is a misfit in these units, squared.
-_ARM_SPREAD_RAD = 0.28
-_SQUARENESS_SPREAD_RAD = 0.2
-_AREA_SPREAD = 0.17
-_LENGTH_SPREAD = 0.3
-_BLUNTNESS_SPREAD_RAD = 0.3
-_BEND_SPREAD_RAD = 0.35
+_ARM_SPREAD_RAD = 0.28  # Of an arm from the line to the next corner.
+_SQUARENESS_SPREAD_RAD = 0.2  # Of the angle between two such lines from a right angle.
+_AREA_SPREAD = 0.17  # Of the log of the area between the corners.
+_LENGTH_SPREAD = 0.3  # Of the log of a side's length.
+_BLUNTNESS_SPREAD_RAD = 0.3  # Of what a tip's turn lacks of _SHARP_TURN_RAD.
+_BEND_SPREAD_RAD = 0.35  # Of what the arms turn beyond the tip's own turn, as they do round a tab.
 _SHARP_TURN_RAD = 1.25
 
 

@@ -14,8 +14,8 @@ from piecework.jigsaw.grid.shortlist import best_mates
 from piecework.jigsaw.grid.sides import Sides
 
 # Tuned on the real jigsaws of docs/figures.md.
-_MOST_SEEKERS = 600
-_MATES_TRIED = 12
+_MOST_SEEKERS = 600  # Sides that are tried against the mirror images.
+_MATES_TRIED = 12  # For each of those.
 _NULL_QUANTILE = 0.9  # With honest odds, the mean over a side's strangers is below one at least this often.
 _MOST_OVERCONFIDENCE = 4.0  # A die that is its own mirror image must not lose all its evidence.
 

@@ -14,7 +14,7 @@ PROBES = np.arange(2, SIDE_POINTS - 1, 2)
 """The points of the second side that are tested against the first. The worn tips are left out."""
 
 # Tuned on the real jigsaws of docs/figures.md.
-_ROUNDS = 3
+_ROUNDS = 3  # Of ICP.
 _OUTLIER_GAP = 0.012  # In typical sides. Wider gaps, such as fibres leave, pull less and less on the fit.
 # Pull towards no change of each unknown: two shifts, turn, scale and fatness.
 _STIFFNESS = np.array([1e-3, 1e-3, 1e-3, 0.05, 0.5])

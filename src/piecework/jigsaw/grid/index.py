@@ -13,10 +13,10 @@ from piecework.core.progress import map_in_threads
 Costs = Callable[[Ints, Ints], Floats]
 """Returns the cost of each of some seekers with each of some offers."""
 
-_BLOCK_SEEKERS = 256
+_BLOCK_SEEKERS = 256  # Compared at one time, which bounds the memory taken.
 _MOST_PAIRS = 2e7  # Up to this many, all are tried.
 # Tuned on the largest simulated jigsaw of docs/figures.md.
-_CLUSTERS_TRIED = 12
+_CLUSTERS_TRIED = 12  # The nearest ones, for each seeker.
 _K_MEANS_ROUNDS = 4
 
 

@@ -22,30 +22,31 @@ CORNER_NODES = np.array([0, 1, 1 + 1j, 1j])
 
 _STEPS = (1, 1j, -1, -1j)
 _BODY = np.append([0, 0.08, -0.08, 0.08j, -0.08j], 0.65 * (CORNER_NODES - 0.5 - 0.5j))  # Points that no tab reaches.
-_NEIGHBOURS_TRIED = 7
-_MOST_SEEDS = 400
-_SEEDS_GROWN = 4
+# These bound the time. A seed is four crossings that may be a cell.
+_NEIGHBOURS_TRIED = 7  # The nearest crossings, itself included, among which a crossing's seeds are sought.
+_MOST_SEEDS = 400  # Crossings at which seeds are sought.
+_SEEDS_GROWN = 4  # The best ones.
 # Tuned on simulated half-done tables, and on the real ones of docs/figures.md. Lengths are in sides.
-_EDGE_RANGE = (0.55, 1.65)
-_MOST_SKEW = 0.45  # The cosine of the angle at a corner.
-_CLOSURE = 0.2
-_SNAP = 0.24
-_TAB_SNAP = 0.32
+_EDGE_RANGE = (0.55, 1.65)  # The shortest and the longest edge of a seed.
+_MOST_SKEW = 0.45  # The cosine of the angle at a seed's corner.
+_CLOSURE = 0.2  # How far its fourth corner may be from where the other three put it.
+_SNAP = 0.24  # A node moves to a crossing that is this near...
+_TAB_SNAP = 0.32  # ...and a side takes a tab whose foot is this near its middle.
 _TAB_ALIGNMENT = 0.85  # The cosine between a tab's neck and its side.
-_TAB_CLEARANCE = 0.2
-_TAB_WEIGHT = 2.0
-_OFF_CARDBOARD = 0.35
-_FIT_REACH_CELLS = 2.5
-_SEED_WEIGHT = 0.3
+_TAB_CLEARANCE = 0.2  # A crossing that is nearer to a tab is false.
+_TAB_WEIGHT = 2.0  # Of a tab in predicting a node, where a crossing has one.
+_OFF_CARDBOARD = 0.35  # A node that is further from the part is not placed.
+_FIT_REACH_CELLS = 2.5  # What was seen counts less and less towards a node, over this distance.
+_SEED_WEIGHT = 0.3  # Of the seed's axes in that prediction.
 _MOST_GUESSES = 5  # In a row, away from any crossing that was seen.
-_LAID_SHARE = 0.7
-_EXPLAINED_AREA = 0.8
-_EXPLAINED_SHARE = 0.88
-_FEW_CROSSINGS = 8
-_LARGEST_PAIR = 3.0  # In square sides.
-_LEAST_SEEN_SHARE = 0.3
-_LEAST_FINISHED_LINES = 5
-_SCRAP_SHARE = 0.25
+_LAID_SHARE = 0.7  # Of the points of a cell's body, more than this are cardboard if a piece is there.
+_EXPLAINED_AREA = 0.8  # The cells must cover this share of the part, and exceed it by no more than that lacks.
+_EXPLAINED_SHARE = 0.88  # Once this share of the crossings and tabs lies on a lattice, no more seeds are grown...
+_FEW_CROSSINGS = 8  # ...unless the part has no more crossings than this.
+_LARGEST_PAIR = 3.0  # In square sides. A part up to this size may be two pieces that show no seam.
+_LEAST_SEEN_SHARE = 0.3  # The crossings and tabs that a lattice rests on, as a share of its nodes.
+_LEAST_FINISHED_LINES = 5  # The rows, and the columns, of a part that is taken for a finished puzzle.
+_SCRAP_SHARE = 0.25  # A separate group of cells up to this share of the largest is clutter.
 
 
 @dataclass(frozen=True, slots=True)

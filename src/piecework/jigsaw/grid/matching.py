@@ -28,17 +28,17 @@ from piecework.jigsaw.grid.sides import Sides
 
 _STAGE = "Matching sides"
 # Tuned on the real jigsaws of docs/figures.md.
-_MATES_PER_SIDE = 40
+_MATES_PER_SIDE = 40  # On the shortlist.
 _FIRST_PAIRS, _FEWEST_MATES = 40_000, 12  # The first round need only find enough joins to learn from.
-_RIVALS_KEPT = 5
+_RIVALS_KEPT = 5  # A side's best pairs, which are carried into the next round.
 _MOST_ROUNDS = 8
-_MANY_JOINS = 300
-_LEAST_GROWTH = 1.03
+_MANY_JOINS = 300  # With more sure joins than this, an assembly starts from them.
+_LEAST_GROWTH = 1.03  # The rounds stop when the sure joins grow by less than this factor.
 _PROOF_BY_SOLID_JOINS = 2.0  # Only a whole puzzle has half of its sides in solid joins.
-_MISREAD_FLATS = 0.15
+_MISREAD_FLATS = 0.15  # The share by which a whole set's flat sides may miss the perimeter of its rectangle.
 _LEAST_WHOLE_SET = 12  # Fewer pieces have the right number of flat sides by chance.
-_MARGIN_OF_A_MATE = 2.0
-_BUILT_LOG_ODDS = 50.0
+_MARGIN_OF_A_MATE = 2.0  # In log-odds: by how much a side's best fit should beat chance in a whole set.
+_BUILT_LOG_ODDS = 50.0  # For a join inside a built part, which no evidence may outweigh.
 _NEARLY_ALL = 0.95  # Of the sides that can have a mate.
 
 

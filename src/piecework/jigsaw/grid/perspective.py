@@ -12,7 +12,7 @@ from piecework.core.arrays import Floats, Points
 from piecework.core.plane import area, project, similarity, tilt_homography, unit
 
 _LEAST_PIECES_FOR_TILT = 5
-_MOST_CELLS = 250
+_MOST_CELLS = 250  # Of a built part, which bounds the time that the fit takes.
 # Tuned on the real jigsaws of docs/figures.md, tilted by up to 30 degrees.
 # How far a real piece typically strays from the ideal, in radians or as a share of a side.
 _SKEW_SPREAD = 0.05

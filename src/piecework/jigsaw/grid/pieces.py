@@ -14,9 +14,9 @@ from piecework.jigsaw.grid.lattice import Lattice
 from piecework.jigsaw.grid.perspective import flatten_tables
 
 # Tuned on the real jigsaws of docs/figures.md. Areas are in typical pieces.
-_POSSIBLE_AREA = (0.35, 2.2)
-_LARGEST_CLEAR_AREA = 4.0  # A larger piece must have a clear outline and four good corners.
-_NOTICEABLE_STRETCH = 0.03
+_POSSIBLE_AREA = (0.35, 2.2)  # The least of any piece, and the most of one that is not clear.
+_LARGEST_CLEAR_AREA = 4.0  # The most of a piece with a clear outline and four good corners.
+_NOTICEABLE_STRETCH = 0.03  # If flattening stretches a piece by more than this share, its corners are found again.
 
 _MIRROR = np.diag([-1.0, 1, 1])
 

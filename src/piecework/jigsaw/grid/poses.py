@@ -20,12 +20,13 @@ from piecework.jigsaw.grid.pieces import Piece
 from piecework.jigsaw.layout import FourSides, Gap, Layout, Place, lone_place
 
 _CORNER_OFFSETS = np.array([(0, 0), (0, 1), (1, 1), (1, 0)])  # Row and column, clockwise from the top left.
-_ROUNDS = 4
+# These are judgements, with no tuning on record. They decide how a board is drawn, and not which pieces join.
+_ROUNDS = 4  # Of fitting the crossings to the pieces.
 _MOST_REACH = 1.6  # Of an outline from the middle of its cell, in sides.
-_ANCHOR_NOISE = 0.1  # In sides.
+_ANCHOR_NOISE = 0.1  # In sides: how far a corner of a built cell typically is from its crossing.
 _LEFTOVER_TILT = np.array([0.02, 0.02, 0.003, 0.003])  # What flattening may have missed: two stretches, and two slopes.
 _BUILT_TRUST = 0.25  # The corners of a built cell are known far less exactly than those of a loose piece.
-_BORDER_PULL = 3.0
+_BORDER_PULL = 3.0  # How strongly a flat side is held level or upright, beside the pull of a piece's shape.
 _GRID_PULL = 1e-4  # Only holds a board in place: any stronger, and it would squeeze oblong pieces square.
 
 

@@ -14,10 +14,10 @@ from piecework.jigsaw.grid.resemblances import rough_differences
 from piecework.jigsaw.grid.sides import Sides, split_sides
 
 # Tuned on the real jigsaws of docs/figures.md.
-_TRIED = 12
-_GOOD_DIFFERENCE = 0.4
+_TRIED = 12  # The best rough matches of each piece, which get a careful fit.
+_GOOD_DIFFERENCE = 0.4  # A match that differs by less needs no other pieces to vouch for it.
 _NO_RIVAL = 4.0  # The difference that a stranger typically reaches.
-_ROUNDS = 3
+_ROUNDS = 3  # Of comparing, with the new photo calibrated between each two.
 # A careful difference is the weighted mean of the logs of these measures, each over its typical value.
 # measure: (typical between two views of one piece, weight)
 _FEATURES = {
@@ -30,8 +30,8 @@ _FEATURES = {
     Measure.CHROMA_SCATTER: (1.5, 0.5),
 }
 _TYPICAL, _WEIGHTS = np.array(list(_FEATURES.values())).T
-_SCATTER_PER_VARIETY = 0.25
-_TYPICAL_TWIST_RAD, _TWIST_WEIGHT = 0.008, 0.8
+_SCATTER_PER_VARIETY = 0.25  # A busy print scatters more, by this share of its own variety.
+_TYPICAL_TWIST_RAD, _TWIST_WEIGHT = 0.008, 0.8  # One more measure: how far the four sides' turns disagree.
 # The lead over the runner-up that names a piece: a small one if it fits very well, and a larger if not.
 _DIFFERENCES, _LEADS_NEEDED = (0.0, 1.0, 3.0), (0.7, 1.6, 1.8)
 

@@ -24,12 +24,12 @@ from piecework.jigsaw.grid.sides import Sides, split_sides
 
 # Tuned on the real jigsaws of docs/figures.md.
 _MOST_ROUNDS = 3
-_MOST_SUSPECTS = 150
+_MOST_SUSPECTS = 150  # Pieces that are traced again in one round.
 _FULL_FRAME = 1.05  # A frame with no more cells than this times the pieces at hand lacks few of them.
-_MATES_TRIED = 16
+_MATES_TRIED = 16  # For each side of a new outline.
 _LEAST_GAIN = 2.0  # In log-odds: the best of several retracings gains about this much by chance.
-_NEIGHBOURHOOD = 3.0  # In sides.
-_SAME_PIECE = 0.75
+_NEIGHBOURHOOD = 3.0  # In sides. A new outline keeps off the detections whose middles are this near...
+_SAME_PIECE = 0.75  # ...but one that is nearer than this is the piece itself.
 
 
 def assemble_and_refine(

@@ -16,13 +16,13 @@ from piecework.jigsaw.identity.resemblance import Resemblance
 # In the coarse pass, two views of one piece differ by less than these: in typical sides, and in Lab units.
 _ROUGH_SHAPE = 0.045
 _ROUGH_COLOUR = 20.0
-_TRIED_PER_TURN = 3
+_TRIED_PER_TURN = 3  # The best rough matches of a piece, which get the fine pass.
 # In the fine pass they typically differ by these.
 _TYPICAL_GAP = 0.003
 _TYPICAL_CORNER_GAP = 0.015
 _TYPICAL_SCATTER = 8.0
-_PATTERN_OVER_SCATTER = 2.5
-_DISTANT = 3.0
+_PATTERN_OVER_SCATTER = 2.5  # A print is a pattern if it varies this many times as much as the two views differ.
+_DISTANT = 3.0  # A pair that differs by this many times the typical is no resemblance.
 
 
 def find_resemblances(pieces: Sequence[Piece], first_photo: int = 0) -> list[Resemblance]:

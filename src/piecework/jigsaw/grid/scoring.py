@@ -30,7 +30,7 @@ _FEATURES = {
 _FLOORS, _TYPICAL, _WEIGHTS, _LEEWAY = np.array(list(_FEATURES.values())).T
 _IS_COLOUR = np.array([name.startswith(("lightness", "chroma")) for name in _FEATURES])
 _IS_AT_CORNERS = np.array([name in ("corner gap", "kink") for name in _FEATURES])
-_BUILT_CORNER_TRUST = 0.5
+_BUILT_CORNER_TRUST = 0.5  # The share of their weight that the features at the corners keep on a built cell.
 _UNKNOWN_COLOUR = 0.5  # Between a typical true join and a typical stranger.
 # The plain features: borders that run on across the join, borders that stop at it, and a constant.
 PRIOR_WEIGHTS = np.append(_WEIGHTS, [2.0, -5.0, 6.0])
@@ -43,9 +43,9 @@ WORST_LOG_ODDS = -5.0
 _DAMAGE_LOG_CHANCE = -1.5
 _DAMAGE_TEMPERING = 0.3
 _SETTLED_SLOPE = 0.02  # At this slope of the loss, the weights are within about 0.01 of their best.
-_ARM_POINTS = 7
-_CROSSING_NOISE_RAD = 0.06
-_WORN_CORNER_CHANCE = 0.05
+_ARM_POINTS = 7  # Of a side, from a corner, which give its heading there.
+_CROSSING_NOISE_RAD = 0.06  # By how much the four corners at a true crossing typically miss a full turn.
+_WORN_CORNER_CHANCE = 0.05  # That they miss it by any amount.
 
 
 class PairFeatures:

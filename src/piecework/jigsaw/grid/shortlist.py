@@ -8,14 +8,14 @@ from piecework.core.plane import unit
 from piecework.jigsaw.grid.index import cheapest, squared_distances
 from piecework.jigsaw.grid.sides import Sides
 
-_SHAPE_POINTS = 32
-_COLOUR_PATCHES = 8
+_SHAPE_POINTS = 32  # Along a side, for the rough fit.
+_COLOUR_PATCHES = 8  # Along a side.
 # Tuned on the real jigsaws of docs/figures.md.
 # Differences below these floors are noise: mean squares, in typical sides and in Lab units.
 _SHAPE_FLOOR = 0.008**2
 _COLOUR_FLOOR = 4.0**2
-_UNKNOWN_COLOUR = 8.0**2
-_COLOUR_WEIGHT = 0.7
+_UNKNOWN_COLOUR = 8.0**2  # The difference that is assumed where one of the two is a back.
+_COLOUR_WEIGHT = 0.7  # Of colour in the rough cost, where shape has one.
 _SHAPE_UNIT, _COLOUR_UNIT = 0.01, 8.0  # Differences that an index takes for equally large.
 _LIGHTNESS_WEIGHT = 0.6  # Light changes from photo to photo more than hue does.
 _SCALE_FORGIVENESS = 0.7  # The share of a misfit in size alone that is overlooked.

@@ -14,13 +14,13 @@ from piecework.jigsaw.grid.pieces import Piece
 
 SIDE_POINTS = 64
 
-_BATCH_PIECES = 100
+_BATCH_PIECES = 100  # Cut at one time, which bounds the memory taken.
 # Tuned on the real jigsaws of docs/figures.md.
 # Heights are shares of a typical side.
-_FLAT_HEIGHT = 0.1
-_STRAIGHT_HEIGHT = 0.035
-_LOG_ODDS_PER_HEIGHT = 130
-_SUREST_BORDER = 9.0
+_FLAT_HEIGHT = 0.1  # A side that bulges by this is as likely to be on the border as not.
+_STRAIGHT_HEIGHT = 0.035  # One that bulges less is neither a tab nor a socket.
+_LOG_ODDS_PER_HEIGHT = 130  # How quickly the odds of a border fall as a side bulges more.
+_SUREST_BORDER = 9.0  # In log-odds, either way.
 _COLOUR_SMOOTHING_POINTS = 1.3
 
 

@@ -9,13 +9,13 @@ from piecework.core.arrays import Points
 from piecework.core.plane import length, resample_loop, unit
 from piecework.jigsaw.detect.detection import Part
 
-_STEP = 0.025
+_STEP = 0.025  # Between the points of a rim, in sides.
 # Tuned on simulated half-done tables, and on the real ones of docs/figures.md. Lengths are in sides.
-_LENGTH_ROUND_A_TAB = (0.4, 1.15)
+_LENGTH_ROUND_A_TAB = (0.4, 1.15)  # The least and the most, from one side of its neck to the other.
 _WIDEST_NECK = 0.42
 _LEAST_DETOUR = 2.1  # The way round a tab, over the way across its neck.
-_LEAST_APART = 0.6  # Along the rim.
-_NECK_HEIGHT = 0.05
+_LEAST_APART = 0.6  # Two tabs, along the rim.
+_NECK_HEIGHT = 0.05  # Above the side that the tab stands on.
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,8 +17,9 @@ from piecework.jigsaw.identity.resemblance import Resemblance
 
 # Tuned on simulated photos that overlap.
 _SEEDS_TRIED = 3  # For each pair of photos.
-_SURPLUS_DIFFERENCE = 2.2
-_MOVED_SHARE, _RETAKEN_SHARE = 0.3, 0.6
+_SURPLUS_DIFFERENCE = 2.2  # A piece left over from a complete board is a second view if it differs by less.
+_MOVED_SHARE = 0.3  # A photo is a retake if this share of the pieces is seen again in other places...
+_RETAKEN_SHARE = 0.6  # ...or this share is seen again at all.
 _SHUFFLED_SHARE, _LEAST_SHUFFLED = 0.85, 5  # Twins from one die are seldom so many of two photos.
 
 

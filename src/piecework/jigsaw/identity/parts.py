@@ -14,14 +14,14 @@ from piecework.jigsaw.detect.cardboard import Cardboard
 from piecework.jigsaw.detect.detection import Key
 from piecework.jigsaw.detect.photos import DetectedPhotos
 
-_SIDE_PX = 48
-_MOST_FEATURES = 6000
+_SIDE_PX = 48  # The size of a piece in the copy on which features are found.
+_MOST_FEATURES = 6000  # In each photo.
 # Chosen on simulated tables.
-_FAINTEST_FEATURE = 0.015
+_FAINTEST_FEATURE = 0.015  # SIFT's contrast threshold.
 _DISTINCT_RATIO = 0.8  # Lowe's test of the best match against the second.
-_TOLERANCE = 0.15  # In sides.
-_LEAST_AGREEING = 12
-_SCALE_TOLERANCE = 1.5
+_TOLERANCE = 0.15  # In sides: how far a match may be from a homography and still agree with it.
+_LEAST_AGREEING = 12  # Matches, for two parts to be the same.
+_SCALE_TOLERANCE = 1.5  # The factor by which the homography may change the size of a piece.
 
 
 @dataclass(frozen=True, slots=True)

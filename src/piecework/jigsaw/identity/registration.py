@@ -11,19 +11,19 @@ from piecework.core.plane import as_xy, fit_similarity, project
 from piecework.jigsaw.detect.detection import Detections
 from piecework.jigsaw.identity.resemblance import Resemblance
 
-_POINT_STEP = 8  # Of an outline's points, each of these is laid over the other photo.
+_POINT_STEP = 8  # One point of an outline in so many is laid over the other photo.
 # Tuned on simulated photos that overlap.
 # In sides.
-_REACHES = (2.5, 2.5, 4, 7, 12, 25, 100)
-_PULL_DISTANCE = 0.15
-_ON_OUTLINE = 0.04
-_FRAME_MARGIN = 0.1
+_REACHES = (2.5, 2.5, 4, 7, 12, 25, 100)  # From the matched piece: the fit takes in more at each round.
+_PULL_DISTANCE = 0.15  # A point that lands this near an outline pulls on the fit...
+_ON_OUTLINE = 0.04  # ...and one that lands this near lies on it.
+_FRAME_MARGIN = 0.1  # A point that lands nearer to the photo's edge is not tried.
 # Shares of the points that should lie on an outline.
-_PROMISING = 0.7
-_COINCIDING = 0.7
-_SAME_PIECE = 0.35
+_PROMISING = 0.7  # Must pull in each round.
+_COINCIDING = 0.7  # Must lie on one at the end.
+_SAME_PIECE = 0.35  # Of one detection must lie on another, for the two to be one piece.
 _LEAST_COMPANY = 0.75  # In whole outlines, beside that of the piece which was matched by its looks.
-_UNMOVED = 0.02
+_UNMOVED = 0.02  # In sides. A piece that has moved less is in the same picture, saved twice.
 
 
 @dataclass(frozen=True, slots=True)
