@@ -8,10 +8,21 @@ from numpy.typing import NDArray
 
 from piecework.core.arrays import Floats, Points
 
+UNIT_SQUARE = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
+"""The corners of a square of side one round the origin, clockwise from the top left."""
+
+MIRROR = np.diag([-1.0, 1, 1])
+"""The homography that flips the plane from left to right."""
+
 
 def as_xy(points: Points) -> Floats:
     """Return complex points as (x, y) pairs on a new last axis."""
     return np.stack([points.real, points.imag], axis=-1)
+
+
+def nearest_pixels(points_px: Points) -> NDArray[np.int32]:
+    """Return points as whole (x, y) pairs, which is how OpenCV takes a polygon."""
+    return np.round(as_xy(points_px)).astype(np.int32)
 
 
 def from_xy(pairs: NDArray[np.number]) -> Points:
@@ -103,6 +114,10 @@ def magnification(homography: Floats, points: Points) -> Floats:
     """Return by how much a homography enlarges small lengths round each point, on average."""
     depths = homography[2, 0] * points.real + homography[2, 1] * points.imag + homography[2, 2]
     return np.asarray(np.sqrt(np.abs(np.linalg.det(homography) / depths**3)))
+
+
+def is_mirroring(homography: Floats) -> bool:
+    return bool(np.linalg.det(homography) < 0)
 
 
 def turn_at_deg(homography: Floats, point: complex) -> float:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from piecework.core.arrays import Bools, Floats, Points
 
 _Level = TypeVar("_Level", np.uint8, np.floating)
+_Value = TypeVar("_Value", bound=np.generic)
 
 
 def resize(picture: NDArray[_Level], size_px: Sequence[int], interpolation: int = cv2.INTER_AREA) -> NDArray[_Level]:
@@ -36,6 +37,11 @@ def sample(picture: NDArray[_Level], points_px: Points) -> NDArray[_Level]:
     """Return a picture's values between its pixels, at a 2-D array of points."""
     x, y = points_px.real.astype(np.float32), points_px.imag.astype(np.float32)
     return np.asarray(cv2.remap(picture, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), picture.dtype)
+
+
+def edge_pixels(picture: NDArray[_Value]) -> NDArray[_Value]:
+    """Return the pixels along the four edges of a picture, in one row. Each corner is there twice."""
+    return np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
 
 
 def distance_to(region: Bools) -> Floats:

@@ -110,8 +110,7 @@ def repair(
         cut = cut or best_round([relax(before, neck_mm)], as_written, is_better)
         notes += [] if cut else ["No repair made the pieces better, so they were left as they were."]
     cut = cut or as_written(before)
-    if opened.texts:
-        notes.append(f"Lines of text were kept on the layer named marks, in a plain font ({len(opened.texts)}).")
+    notes += opened.notes_on_writing()
 
     faults += opened.line_faults
     changes = changes_between(before, cut.network, neck_mm)

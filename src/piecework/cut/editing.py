@@ -100,8 +100,7 @@ def edit(
     notes = list(opened.notes)
     if opened.line_faults:
         notes.append(f"Gaps, stray lines and doubled lines were repaired too ({len(opened.line_faults)}).")
-    if opened.texts:
-        notes.append(f"Lines of text were kept on the layer named marks, in a plain font ({len(opened.texts)}).")
+    notes += opened.notes_on_writing()
     kept = _pieces_kept(before, network)
     changes = [f"{len(before) - kept} of the {len(before)} pieces were changed, and the other {kept} are as they were."]
     return replace(report_on(cut.network, cut.faults, notes), changes=tuple(changes), files=files)

@@ -48,6 +48,12 @@ class OpenCut:
         marks = Layer(MARKS_LAYER, [*map(_as_shape, self.marks), *self.texts])
         return [layer for layer in (marks, Layer(ENGRAVE_LAYER, list(map(_as_shape, self.engraved)))) if layer.items]
 
+    def notes_on_writing(self) -> list[str]:
+        """Return what the user should know of how those layers change when they are written again."""
+        if not self.texts:
+            return []
+        return [f"Lines of text were kept on the layer named marks, in a plain font ({len(self.texts)})."]
+
 
 def open_cut(
     path: Path, neck_mm: float, width_mm: float | None = None, whimsies_at_mm: Iterable[tuple[float, float]] = ()

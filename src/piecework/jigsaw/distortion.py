@@ -18,7 +18,10 @@ from piecework.core.plane import cross, dot, unit
 DISTORTION_SPREADS = np.array([0.03, 0.012, 0.012, 0.006, 0.003, 0.003])
 """How large each distortion typically is: scale, two stretches, fatness, and two terms of fatness by direction."""
 
-# The same for the terms of a field, beside its constant: two slopes and three curvatures.
+LIGHTNESS_WEIGHT = 0.6
+"""What a step in lightness counts for beside one in chroma, as light changes between photos more than hue does."""
+
+# How large the terms of a field typically are, beside its constant: two slopes and three curvatures.
 _TERM_SPREADS = np.array([1, 0.8, 0.8, 0.25, 0.25, 0.25])
 _GAP_NOISE = 0.008  # In typical sides. It is several times a point's own, as neighbouring points err together.
 _OUTLIER_GAP = 0.01  # In typical sides. A join with this gap counts half.

@@ -24,7 +24,8 @@ _CELLS_THAT_PROVE_A_GRID = 40  # In built parts.
 _CHEAP_TRY_PIECES = 150  # Beyond this, the free-form solver has a try only if the pieces are scattered, and...
 _MANY_ODD_SHARE = 0.2  # ...this many are not four-sided, or the border is whole.
 _WHOLE_BORDER = 3.7  # In flat sides for each root of the number of pieces. A whole square has four.
-_CLEAR_LEAD = 1.25  # The free-form solver wins with this many times the sure pieces on its largest board.
+_CLEAR_LEAD = 1.25  # The free-form solver wins with this many times the sure pieces on its largest board...
+_LEAST_LEAD_PIECES = 2  # ...and more than this many besides.
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,17 +95,19 @@ def _may_be_no_grid(detected: DetectedPhotos, grid: GridMatch) -> bool:
 
 def _is_better(freeform: Layout, grid: Layout) -> bool:
     """Rows and columns are a help to the user, so they are given up only for a whole puzzle or a much larger board."""
-    ours, theirs = (
-        sum(place.board == 0 and place.confidence >= SURE for place in each.places) for each in (freeform, grid)
-    )
     neighbour_counts = np.bincount(freeform.joins.ravel(), minlength=1)
-    if neighbour_counts.max() <= _SIDES and not freeform.is_settled and all(place.sides for place in grid.places):
-        return (
-            False  # It has found a grid itself. Where all tabs are alike, the grid solver knows better what to doubt.
-        )
+    has_found_a_grid = neighbour_counts.max() <= _SIDES and all(place.sides for place in grid.places)
+    if has_found_a_grid and not freeform.is_settled:
+        # Where all tabs are alike, the grid solver knows better what to doubt.
+        return False
+    ours, theirs = _sure_on_largest(freeform), _sure_on_largest(grid)
     has_every_piece = len(freeform.boards) == 1 and all(place.board == 0 for place in freeform.places)
     return (
-        ours > _CLEAR_LEAD * theirs + 2
+        ours > _CLEAR_LEAD * theirs + _LEAST_LEAD_PIECES
         or (has_every_piece and len(grid.boards) != 1 and ours > theirs / 2)
         or (freeform.is_settled and ours > theirs)
     )
+
+
+def _sure_on_largest(layout: Layout) -> int:
+    return sum(place.board == 0 and place.confidence >= SURE for place in layout.places)

@@ -7,12 +7,11 @@ import numpy as np
 import shapely
 
 from piecework.core.arrays import Floats, Points
-from piecework.core.plane import as_xy, from_xy
+from piecework.core.plane import UNIT_SQUARE, as_xy, from_xy
 from piecework.core.rasters import blur
 from piecework.simulate.raster import Colour, blend, clouds, coverage, pixel_points
 
 _CIRCLE = np.exp(2j * np.pi * np.arange(64) / 64)
-_SQUARE = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
 # From the knuckle to the tip, in mm from the tip of the middle finger. The hand points along the x axis.
 _FINGERS_MM = [
     (-140 - 35j, -85 - 70j),
@@ -62,7 +61,7 @@ def draw_pencil(scene: Floats, centre_px: complex, px_per_mm: float, rng: np.ran
 def draw_lid(scene: Floats, picture: Floats, centre_px: complex, rng: np.random.Generator) -> Floats:
     """Draw the lid of a box that bears a float picture, pixel for pixel, at any turn."""
     height, width = picture.shape[:2]
-    corners = _SQUARE.real * width + 1j * _SQUARE.imag * height
+    corners = UNIT_SQUARE.real * width + 1j * UNIT_SQUARE.imag * height
     outline = centre_px + _any_heading(rng) * corners
     covered = draw_solid(scene, [outline], any_colour(rng), 0.02 * width, rng)
     source, target = (as_xy(points).astype(np.float32) for points in (corners - corners[0], outline))

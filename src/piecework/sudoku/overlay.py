@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from piecework.core.arrays import Pixels, Points
-from piecework.core.plane import as_xy
+from piecework.core.plane import UNIT_SQUARE, as_xy
 from piecework.drawing.colours import AMBER, Colour
 from piecework.drawing.marks import stroke, write
 from piecework.drawing.sheet import circle, rectangle
@@ -25,7 +25,6 @@ _LINE = 0.045
 _DIGIT = 0.72
 _CORRECTION = 0.42
 _CORRECTION_SHIFT = 0.27 - 0.25j
-_SQUARE = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
 
 
 def draw_on(
@@ -49,12 +48,14 @@ def draw_on(
         if cell in mistakes:
             stroke(canvas, surface.at(circle(place, 0.42)), _WRONG, _LINE * surface.cell_px)
             if solution:
-                _letter(canvas, surface.at(place + _CORRECTION_SHIFT + _CORRECTION * _SQUARE), solution[cell], _WRONG)
+                corners_px = surface.at(place + _CORRECTION_SHIFT + _CORRECTION * UNIT_SQUARE)
+                _letter(canvas, corners_px, solution[cell], _WRONG)
             continue
         if cell in doubtful:
             stroke(canvas, surface.at(rectangle(place - (0.43 + 0.43j), 0.86 + 0.86j)), AMBER, _LINE * surface.cell_px)
         if solution and symbol == ".":
-            _letter(canvas, surface.at(place + _DIGIT * _SQUARE), solution[cell], _ON_DARK if is_dark else _ON_LIGHT)
+            corners_px = surface.at(place + _DIGIT * UNIT_SQUARE)
+            _letter(canvas, corners_px, solution[cell], _ON_DARK if is_dark else _ON_LIGHT)
     return canvas
 
 
@@ -67,7 +68,7 @@ def _letter(canvas: Pixels, corners_px: Points, symbol: str, colour: Colour) -> 
     if (window := canvas[top:bottom, left:right]).size:
         square, target = (
             as_xy(each).astype(np.float32)
-            for each in (_GLYPH_PX * (_SQUARE + (0.5 + 0.5j)), corners_px - complex(left, top))
+            for each in (_GLYPH_PX * (UNIT_SQUARE + (0.5 + 0.5j)), corners_px - complex(left, top))
         )
         soft = cv2.GaussianBlur(glyph[..., 0], (0, 0), 0.35 * _GLYPH_PX / max(window.shape[:2]))
         opacity = cv2.warpPerspective(soft, cv2.getPerspectiveTransform(square, target), window.shape[1::-1]) / 255

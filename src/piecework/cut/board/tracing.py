@@ -10,6 +10,7 @@ from scipy.ndimage import gaussian_filter1d
 from piecework.core.arrays import Pixels
 from piecework.core.pictures import load_picture
 from piecework.core.plane import from_xy
+from piecework.core.rasters import edge_pixels
 from piecework.cut.geometry.shapes import Region, enclosed
 
 # These are judgements, checked on clip art and lettering of 200 to 1200 pixels.
@@ -29,7 +30,7 @@ def trace_picture(path: Path) -> Region:
         strength = picture.alpha
     else:
         pixels = picture.pixels
-        rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+        rim = edge_pixels(pixels)
         strength = np.abs(pixels - np.median(rim, axis=0)).max(axis=2).astype(np.uint8)
     if np.ptp(strength) < _LEAST_CONTRAST:
         return shapely.Polygon()

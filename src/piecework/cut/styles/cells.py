@@ -10,7 +10,7 @@ from piecework.cut.board.layout import Board
 from piecework.cut.geometry.shapes import as_paths, long_side
 
 # With these, the cells of a plain board are within about a quarter of their mean area after ten rounds.
-_SAMPLES_PER_CELL = 50  # Random points that stand for the board's area.
+SAMPLES_PER_CELL = 50  # Random points that stand for the board's area.
 _OFFERS_PER_SEED = 10  # Random points, of which the furthest from the other seeds becomes the next.
 _OVERSHOOT = 1.6  # A seed moves this many times the way to its cell's centroid, which halves the rounds needed.
 _LENGTHENING_ROUNDS = 4  # Of moving apart the ends of edges that are too short.
@@ -18,7 +18,7 @@ _LENGTHENING_ROUNDS = 4  # Of moving apart the ends of edges that are too short.
 
 def even_seeds(board: Board, count: int, rounds: int, rng: np.random.Generator) -> Points:
     """Scatter points over the free part of a board, and even them out by some rounds of Lloyd's method."""
-    samples = board.samples(_SAMPLES_PER_CELL * max(count, 10))
+    samples = board.samples(SAMPLES_PER_CELL * max(count, 10))
     seeds = _best_candidates(samples, count, rng)
     for _ in range(rounds):
         cells = KDTree(as_xy(seeds)).query(as_xy(samples))[1]

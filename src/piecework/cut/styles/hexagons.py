@@ -6,11 +6,10 @@ from piecework.core.arrays import Floats, Points
 from piecework.cut.geometry.network import Network
 from piecework.cut.geometry.shapes import corner_and_size
 from piecework.cut.styles.base import Request, StyleSpec
-from piecework.cut.styles.cells import voronoi_lines
+from piecework.cut.styles.cells import SAMPLES_PER_CELL, voronoi_lines
 from piecework.cut.styles.tabbed import TabbedJoins
 
 # These were chosen by eye, on rectangles and circles of 12 to 200 pieces.
-_SAMPLES_PER_CELL = 50  # Random points that stand for the board's area.
 _MOST_LATTICES, _MOST_CELLS_TRIED = 300, 60_000  # The second bounds the cells of all the lattices together.
 _PITCHES = (0.9, 1.12)  # Across and down, each as a share of that of regular hexagons with the area of a piece.
 _STRETCH_COST = 4.0  # Times the squared log of the ratio of those two.
@@ -22,7 +21,7 @@ def _divide(request: Request, rng: np.random.Generator) -> Network:
     """Try many lattices on the board. Take the one whose fullest cells, as many as are wanted, are most alike."""
     corner_mm, size_mm = corner_and_size(request.board.outline)
     middle_mm = corner_mm + size_mm / 2
-    samples = request.board.samples(_SAMPLES_PER_CELL * request.count) - middle_mm
+    samples = request.board.samples(SAMPLES_PER_CELL * request.count) - middle_mm
     pitch_mm = request.side_mm / np.sqrt(_ROW_PITCH)
     tried = []
     for _ in range(min(_MOST_LATTICES, _MOST_CELLS_TRIED // request.count)):

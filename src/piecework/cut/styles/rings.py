@@ -10,13 +10,13 @@ from piecework.cut.faults.sizes import SMALL
 from piecework.cut.geometry.network import OVERSHOOT_MM, Network
 from piecework.cut.geometry.shapes import corner_and_size, rings_of
 from piecework.cut.styles.base import Request, StyleSpec
+from piecework.cut.styles.cells import SAMPLES_PER_CELL
 from piecework.cut.styles.tabbed import TabbedJoins
 from piecework.drawing.curves import FLATNESS_MM
 from piecework.drawing.sheet import circle, polyline
 
 # These were chosen by eye, on circles of 12 to 200 pieces.
 _LEAST_WITH_A_MIDDLE = 6  # Fewer pieces are plain sectors.
-_SAMPLES_PER_CELL = 50  # Random points that stand for the board's area.
 _LAYOUTS_TRIED = 40
 _TURNS_TRIED = 24  # For each ring.
 _ROUND_ENOUGH = 0.02  # A board whose area is this near that of an ellipse has rings of its own proportions.
@@ -55,7 +55,7 @@ def _divide(request: Request, rng: np.random.Generator) -> Network:
         layout = _layout(request.count, rng)
     else:
         layout = _best_layout(
-            rounded(board.samples(_SAMPLES_PER_CELL * request.count)) / radius_mm, cells, request.count, rng
+            rounded(board.samples(SAMPLES_PER_CELL * request.count)) / radius_mm, cells, request.count, rng
         )
     lines = _lines(layout, radius_mm)
     return request.cells([middle_mm + line.real + 1j * aspect * line.imag for line in lines])

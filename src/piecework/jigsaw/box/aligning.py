@@ -6,11 +6,10 @@ import numpy as np
 from scipy.special import softmax
 
 from piecework.core.arrays import Bools, Floats, Points
+from piecework.core.plane import UNIT_SQUARE
 from piecework.core.rasters import sample
 from piecework.jigsaw.box.patches import Patch
 from piecework.jigsaw.box.searching import Places
-
-SQUARE = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
 
 _LEAST_WEIGHT = 0.02  # Of the greatest, for a sample to be used.
 # Tuned on the real box pictures of docs/figures.md, and on simulated lids.
@@ -33,7 +32,7 @@ _UNTRIED_PLACES = 4  # Those not looked at closely count for this many of the me
 class Alignment:
     """Arrays by place."""
 
-    squares: Points  # (places, 4): where the corners of SQUARE, round the print's middle, lie on the box.
+    squares: Points  # (places, 4): where the corners of UNIT_SQUARE, round the print's middle, lie on the box.
     colours: Floats  # The box under each sample of the patch that was used...
     own_colours: Floats  # ...and the patch there.
     log_weights: Floats
@@ -78,7 +77,7 @@ def align(box: Floats, patch: Patch, places: Places) -> Alignment:
     shows_the_print = log_weights > -_SHARPNESS * np.log(blank_error) + _LEAST_LEAD_OVER_BLANK
     log_weights -= ((warps / _WARP_SPREADS) ** 2).sum(axis=1) / 4
     log_weights -= 2 * np.log1p((((means[:, :3] - own_mean) / _COLOUR_SPREADS) ** 2).sum(axis=1) / 3)
-    squares = centres + factors * (SQUARE + warps @ _moves(SQUARE).T)
+    squares = centres + factors * (UNIT_SQUARE + warps @ _moves(UNIT_SQUARE).T)
     log_weights[_is_outdone(squares, log_weights)] = -np.inf
     return Alignment(squares, planes[..., :3], own + own_mean, log_weights, shows_the_print)
 

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from piecework.core.arrays import Bools, Floats, Points
-from piecework.core.plane import fit_quadrilateral, magnification, project, unit
+from piecework.core.plane import UNIT_SQUARE, fit_quadrilateral, magnification, project, unit
 from piecework.core.progress import Progress, map_in_threads
-from piecework.jigsaw.box.aligning import SQUARE, align, chances_of
+from piecework.jigsaw.box.aligning import align, chances_of
 from piecework.jigsaw.box.patches import Print, box_lab, texture_of
 from piecework.jigsaw.box.rectifying import fit_view
 from piecework.jigsaw.box.searching import ColourSearch, Places, TextureSearch
@@ -46,7 +46,7 @@ class Query:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Parameters:
+class BoxFit:
     """What has been fitted to the pieces that were found so far."""
 
     view: BoxView
@@ -59,7 +59,7 @@ class Parameters:
 class Match:
     """The likeliest places of one piece, the best first."""
 
-    squares: Points  # (places, 4): where the corners of SQUARE, round the middle of its print, lie in the view.
+    squares: Points  # (places, 4): where the corners of UNIT_SQUARE, round the middle of its print, lie in the view.
     chances: Floats
     colours: tuple[Floats, Floats]  # The box's and its own, at its best place.
     needed_texture: bool  # Whether the search by colour missed that place.
@@ -69,9 +69,9 @@ class Match:
         return bool(self.chances[0] > _FOUND_CHANCE)
 
 
-def find_pieces(parameters: Parameters, queries: Sequence[Query], progress: Progress) -> list[Match]:
+def find_pieces(box_fit: BoxFit, queries: Sequence[Query], progress: Progress) -> list[Match]:
     """Return the likeliest places of each piece: a coarse search proposes some, and a close fit weighs them."""
-    view = parameters.view
+    view = box_fit.view
     coarse_samples = float(
         np.sqrt(_COARSE_SAMPLES_IN_BOX / (view.size.real * view.size.imag)).clip(*_COARSE_SAMPLES_PER_SIDE)
     )
@@ -81,12 +81,11 @@ def find_pieces(parameters: Parameters, queries: Sequence[Query], progress: Prog
 
     def drawn(samples_per_side: float) -> Floats:
         return np.asarray(
-            cv2.transform(box_lab(view.drawn(samples_per_side, cv2.BORDER_REPLICATE)), parameters.colour_map),
-            np.float32,
+            cv2.transform(box_lab(view.drawn(samples_per_side, cv2.BORDER_REPLICATE)), box_fit.colour_map), np.float32
         )
 
     by_colour = ColourSearch(drawn(coarse_samples), coarse_samples)
-    by_texture = TextureSearch(drawn(texture_samples), texture_samples) if parameters.by_texture else None
+    by_texture = TextureSearch(drawn(texture_samples), texture_samples) if box_fit.by_texture else None
     fine_lab = drawn(fine_samples)
     fine_box = np.dstack([fine_lab, texture_of(fine_lab[..., 0], np.ones(fine_lab.shape[:2], np.float32))])
     count = int(np.clip(_PLACES_IN_ALL // len(queries), *_PLACES_RANGE))
@@ -95,7 +94,7 @@ def find_pieces(parameters: Parameters, queries: Sequence[Query], progress: Prog
         if by_texture:
             places = places.joined(by_texture.places(piece.print, piece.factors, count))
         fit = align(fine_box, piece.print.patch(fine_samples), places)
-        chances = chances_of(fit.log_weights, _shape_log_odds(parameters, piece, fit.squares))
+        chances = chances_of(fit.log_weights, _shape_log_odds(box_fit, piece, fit.squares))
         # A speck or two can put one place far ahead of the others tried, while the true one was never among them.
         chances = np.where(fit.shows_the_print, chances, np.minimum(chances, _DOUBTFUL_CHANCE))
         best = np.argsort(-chances, kind="stable")[:PLACES_KEPT]
@@ -116,20 +115,20 @@ def find_pieces(parameters: Parameters, queries: Sequence[Query], progress: Prog
     return [match for some in map_in_threads(find_some, tasks, "Searching the box", progress) for match in some]
 
 
-def refitted(parameters: Parameters, queries: Sequence[Query], matches: Sequence[Match]) -> Parameters:
+def refitted(box_fit: BoxFit, queries: Sequence[Query], matches: Sequence[Match]) -> BoxFit:
     """Return the view, the colours and the pieces' proportions as those found show them. There must be one."""
     found = [(piece, match) for piece, match in zip(queries, matches, strict=True) if match.is_found]
     squares = np.array([match.squares[0] for _, match in found])
-    turns = unit(squares @ SQUARE.conj())
+    turns = unit(squares @ UNIT_SQUARE.conj())
     # A piece of a grid lies square on the box, which shows how the view is turned.
     quarters = 1j ** np.round(np.angle(turns) / (np.pi / 2))
     is_square_on = np.array([piece.corners is not None for piece, _ in found]) & (
         np.abs(np.angle(turns / quarters)) < _SQUARE_ON_RAD
     )
-    upright = np.where(is_square_on, quarters, turns)[:, None] * SQUARE
-    squares_px = project(np.linalg.inv(parameters.view.from_file), squares)
+    upright = np.where(is_square_on, quarters, turns)[:, None] * UNIT_SQUARE
+    squares_px = project(np.linalg.inv(box_fit.view.from_file), squares)
     ends_px = np.stack([squares_px, np.roll(squares_px, 1, axis=1)]).reshape(2, -1)
-    from_file = fit_view(parameters.view.picture, ends_px, (np.roll(upright, 1, axis=1) - upright).ravel())
+    from_file = fit_view(box_fit.view.picture, ends_px, (np.roll(upright, 1, axis=1) - upright).ravel())
 
     theirs, ours = (np.concatenate(each) for each in zip(*(match.colours for _, match in found), strict=True))
     terms = np.column_stack([theirs, np.ones(len(theirs))])
@@ -141,21 +140,21 @@ def refitted(parameters: Parameters, queries: Sequence[Query], matches: Sequence
         if piece.corners is not None
     ]
     return replace(
-        parameters,
-        view=BoxView.framing(parameters.view.picture, from_file) or parameters.view,
-        colour_map=(np.eye(3, 4) + change) @ np.vstack([parameters.colour_map, [0, 0, 0, 1]]),
+        box_fit,
+        view=BoxView.framing(box_fit.view.picture, from_file) or box_fit.view,
+        colour_map=(np.eye(3, 4) + change) @ np.vstack([box_fit.colour_map, [0, 0, 0, 1]]),
         oblongness=float(np.sum(shapes) / (len(shapes) + 1)),
     )
 
 
-def _shape_log_odds(parameters: Parameters, piece: Query, squares: Points) -> Floats:
+def _shape_log_odds(box_fit: BoxFit, piece: Query, squares: Points) -> Floats:
     """Weigh places by shape: a piece lies square, oblong ones all lie one way, and flat sides lie at the edge."""
     if piece.corners is None or piece.is_flat is None:
         return np.zeros(len(squares))
-    corners = np.array([project(fit_quadrilateral(SQUARE, square), piece.corners) for square in squares])
-    crosswise = -2 * _oblongness(corners) * parameters.oblongness / _OBLONG_SPREAD**2
-    askew = (np.angle((squares @ SQUARE.conj()) ** 4) / 4 / _SQUARE_ON_RAD) ** 2
-    depths = parameters.view.depths((corners + np.roll(corners, -1, axis=1)) / 2)
+    corners = np.array([project(fit_quadrilateral(UNIT_SQUARE, square), piece.corners) for square in squares])
+    crosswise = -2 * _oblongness(corners) * box_fit.oblongness / _OBLONG_SPREAD**2
+    askew = (np.angle((squares @ UNIT_SQUARE.conj()) ** 4) / 4 / _SQUARE_ON_RAD) ** 2
+    depths = box_fit.view.depths((corners + np.roll(corners, -1, axis=1)) / 2)
     # A lid may show more than the puzzle, so a flat side further in is not ruled out.
     at_edge = np.where(piece.is_flat, 1, -1) * (depths < _AT_EDGE) - (depths < -_AT_EDGE)
     return np.asarray(

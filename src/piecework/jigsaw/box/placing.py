@@ -7,8 +7,7 @@ import numpy as np
 
 from piecework.assembly.solution import BoxPlace
 from piecework.core.arrays import Floats, Ints
-from piecework.core.plane import as_xy, project, similarity, unit
-from piecework.jigsaw.box.aligning import SQUARE
+from piecework.core.plane import UNIT_SQUARE, as_xy, project, similarity, unit
 from piecework.jigsaw.box.reading import BoxReading
 from piecework.jigsaw.box.view import BoxView
 from piecework.jigsaw.layout import BoxCandidates, Layout
@@ -59,10 +58,10 @@ def _vote(candidates: BoxCandidates, layout: Layout, members: Ints) -> tuple[Flo
     voters = [layout.places[index] for index in members[rows]]
     chances = candidates.chances[members[rows], ranks]
     # A square round each voter, on its board and on the box.
-    here = np.array([place.centre for place in voters])[:, None] + SQUARE
+    here = np.array([place.centre for place in voters])[:, None] + UNIT_SQUARE
     moves = candidates.poses[members[rows], ranks] @ np.linalg.inv([place.pose for place in voters])
     there = np.array([project(move, square) for move, square in zip(moves, here, strict=True)])
-    turns = unit(there @ SQUARE.conj())
+    turns = unit(there @ UNIT_SQUARE.conj())
     has_grid = voters[0].board is not None and layout.boards[voters[0].board].rows
     if has_grid:
         turns = 1j ** np.round(np.angle(turns) / (np.pi / 2))

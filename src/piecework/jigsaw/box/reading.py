@@ -8,10 +8,9 @@ import numpy as np
 
 from piecework.core.arrays import Floats, Ints
 from piecework.core.pictures import Picture
-from piecework.core.plane import fit_quadrilateral, project, similarity
+from piecework.core.plane import UNIT_SQUARE, fit_quadrilateral, project, similarity
 from piecework.core.progress import Progress, map_in_threads, silent
-from piecework.jigsaw.box.aligning import SQUARE
-from piecework.jigsaw.box.finding import PLACES_KEPT, Parameters, Query, find_pieces, refitted
+from piecework.jigsaw.box.finding import PLACES_KEPT, BoxFit, Query, find_pieces, refitted
 from piecework.jigsaw.box.patches import Print
 from piecework.jigsaw.box.rectifying import rectify
 from piecework.jigsaw.box.scaling import likely_views
@@ -67,33 +66,33 @@ def read_box(box: Picture, detected: DetectedPhotos, layout: Layout, progress: P
         queries[index] for index in by_detail[: max(_LEAST_TRIAL_PIECES, int((costs <= _TEMPLATES_IN_A_TRIAL).sum()))]
     ]
 
-    best_share, parameters = _LEAST_FOUND_SHARE, None
+    best_share, box_fit = _LEAST_FOUND_SHARE, None
     for from_file in _views_to_try(box, cutouts, sheet, layout, trial, progress):
         progress("Squaring up the box", 0, 1)
         share, tried = _tried(box, from_file, trial)
         if tried and share >= best_share:
-            best_share, parameters = share, tried
+            best_share, box_fit = share, tried
         if best_share >= _CONVINCING_SHARE:
             break
-    if parameters is None:
+    if box_fit is None:
         return None
 
     wanted = _worth_searching(by_detail, layout)
-    parameters = replace(parameters, by_texture=parameters.by_texture or len(wanted) <= _FEW_PIECES)
-    matches = dict(zip(wanted, find_pieces(parameters, [queries[index] for index in wanted], progress), strict=True))
+    box_fit = replace(box_fit, by_texture=box_fit.by_texture or len(wanted) <= _FEW_PIECES)
+    matches = dict(zip(wanted, find_pieces(box_fit, [queries[index] for index in wanted], progress), strict=True))
     missed = [index for index, match in matches.items() if not match.is_found]
     if 0 < len(missed) <= _MOST_RETRIED and not layout.is_settled:
         # Their corners, and so their turns and sizes, may have been misread.
         retried = [replace(queries[index], factors=np.outer(_RETRY_SIZES, _ANY_TURN).ravel()) for index in missed]
-        matches.update(zip(missed, find_pieces(parameters, retried, progress), strict=True))
+        matches.update(zip(missed, find_pieces(box_fit, retried, progress), strict=True))
     poses = np.repeat([[place.pose] for place in layout.places], PLACES_KEPT, axis=1)
     chances = np.zeros(poses.shape[:2])
     for index, match in matches.items():
         to_print = similarity(1 / sheet.side_px, -queries[index].print.centre_px / sheet.side_px) @ sheet.poses[index]
-        poses[index] = [fit_quadrilateral(SQUARE, square) @ to_print for square in match.squares]
+        poses[index] = [fit_quadrilateral(UNIT_SQUARE, square) @ to_print for square in match.squares]
         chances[index] = match.chances
-    size = parameters.view.size
-    return BoxReading(view=parameters.view, candidates=BoxCandidates(poses, chances, size.real * size.imag))
+    size = box_fit.view.size
+    return BoxReading(view=box_fit.view, candidates=BoxCandidates(poses, chances, size.real * size.imag))
 
 
 def _query(place: Place, cutout: Cutout, centre_px: complex, side_px: float) -> Query:
@@ -113,20 +112,20 @@ def _views_to_try(
     yield from likely_views(box, [each.print for each in trial], [each.factors for each in trial], progress)
 
 
-def _tried(box: Picture, from_file: Floats, trial: Sequence[Query]) -> tuple[float, Parameters | None]:
+def _tried(box: Picture, from_file: Floats, trial: Sequence[Query]) -> tuple[float, BoxFit | None]:
     """Return the share of the trial pieces that are found in a view, once it has been fitted to them, and the fit."""
     view = BoxView.framing(box, from_file)
     if view is None:
         return 0, None
-    parameters = Parameters(view=view, colour_map=np.eye(3, 4))
+    box_fit = BoxFit(view=view, colour_map=np.eye(3, 4))
     for _ in range(_TRIALS):
-        matches = find_pieces(parameters, trial, silent)
+        matches = find_pieces(box_fit, trial, silent)
         found = [match for match in matches if match.is_found]
         if not found:
             return 0, None
-        parameters = refitted(parameters, trial, matches)
+        box_fit = refitted(box_fit, trial, matches)
     needs_texture = sum(each.needed_texture for each in found) > _TEXTURE_SHARE * len(found)
-    return len(found) / len(trial), replace(parameters, by_texture=needs_texture)
+    return len(found) / len(trial), replace(box_fit, by_texture=needs_texture)
 
 
 def _worth_searching(by_detail: Ints, layout: Layout) -> Ints:

@@ -8,7 +8,7 @@ from scipy.optimize import least_squares
 
 from piecework.core.arrays import Bools, Floats, Ints, Pixels, Points
 from piecework.core.pictures import Picture
-from piecework.core.plane import as_xy, project, similarity, tilt_homography, unit
+from piecework.core.plane import nearest_pixels, project, similarity, tilt_homography, unit
 from piecework.core.rasters import resize
 from piecework.jigsaw.box.patches import RIM
 from piecework.jigsaw.layout import Layout
@@ -91,7 +91,7 @@ def _without_rims(cutouts: Sequence[Cutout], sheet: Sheet, groups: Ints) -> tupl
     picture = resize(paste_cutouts(cutouts, blank_canvas(sheet)), [round(zoom * length) for length in sheet.size_px])
     owners = np.zeros(picture.shape[:2], np.int32)
     for cutout, group in zip(cutouts, groups, strict=True):
-        cv2.fillPoly(owners, [np.round(as_xy(cutout.outline_px * zoom)).astype(np.int32)], int(group) + 1)
+        cv2.fillPoly(owners, [nearest_pixels(cutout.outline_px * zoom)], int(group) + 1)
     side_px = zoom * sheet.side_px
     rim = np.ones((2 * round(RIM * side_px) + 1,) * 2, np.uint8)
     inside = cv2.erode(cv2.morphologyEx((owners > 0).astype(np.float32), cv2.MORPH_CLOSE, rim), rim)

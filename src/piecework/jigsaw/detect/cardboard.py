@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from piecework.core.arrays import Floats, Points
-from piecework.core.plane import as_xy
+from piecework.core.plane import as_xy, nearest_pixels
 from piecework.core.rasters import distance_to, sample
 from piecework.jigsaw.detect.detection import Part
 
@@ -26,7 +26,7 @@ class Cardboard:
     def of(cls, part: Part) -> "Cardboard":
         step_px = part.side_px / _SAMPLES_PER_SIDE
         origin_px = complex(*as_xy(part.outline_px).min(axis=0) - _MARGIN_SAMPLES * step_px)
-        rims = [np.round(as_xy((rim.outline_px - origin_px) / step_px)).astype(np.int32) for rim in part.rims]
+        rims = [nearest_pixels((rim.outline_px - origin_px) / step_px) for rim in part.rims]
         mask = np.zeros(rims[0].max(axis=0)[::-1] + _MARGIN_SAMPLES, np.uint8)
         cv2.fillPoly(mask, rims, 1)
         return cls(distance_to(mask > 0), origin_px, step_px)

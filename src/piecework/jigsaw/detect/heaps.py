@@ -7,7 +7,7 @@ import numpy as np
 from cv2.typing import MatLike
 
 from piecework.core.arrays import Points
-from piecework.core.plane import as_xy, from_xy, project
+from piecework.core.plane import from_xy, nearest_pixels, project
 from piecework.core.rasters import resize
 from piecework.jigsaw.detect.views import View
 
@@ -26,7 +26,7 @@ def find_heaps(view: View, explained_px: Iterable[Points]) -> tuple[Points, ...]
     size = [max(1, round(length * zoom)) for length in view.in_frame.shape[::-1]]
     is_left = (resize(view.planes.face, size, cv2.INTER_LINEAR) > _FACE_LOG_ODDS).astype(np.uint8)
     for outline_px in explained_px:
-        cv2.fillPoly(is_left, [np.round(as_xy(outline_px) * zoom).astype(np.int32)], 0)
+        cv2.fillPoly(is_left, [nearest_pixels(outline_px * zoom)], 0)
     wide = cv2.morphologyEx(is_left, cv2.MORPH_OPEN, np.ones(2 * (_LEAST_WIDTH_SAMPLES,), np.uint8))
     contours, _ = cv2.findContours(wide, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     large = [contour for contour in contours if cv2.contourArea(contour) > _LEAST_HEAP_AREA * _SAMPLES_PER_SIDE**2]

@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.ndimage import find_objects
 
 from piecework.core.arrays import Bools, Floats, Ints
-from piecework.core.rasters import distance_to, resize
+from piecework.core.rasters import distance_to, edge_pixels, resize
 from piecework.jigsaw.detect.segmenter import CERTAIN_LOG_ODDS, Planes
 from piecework.jigsaw.detect.splitting import nearest_label, split_pinched
 
@@ -104,7 +104,7 @@ def _loose_core_sizes(is_core: Bools, is_built: Bools, side_px: float) -> _CoreS
     count, labels = cv2.connectedComponents(is_loose.view(np.uint8), connectivity=4)
     areas_px2 = np.bincount(np.asarray(labels, np.int32)[is_loose], minlength=count)
     # What the frame cuts off is smaller than a piece, and in a close-up it outnumbers the whole ones.
-    areas_px2[np.concatenate([[0], labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = 0
+    areas_px2[np.append(0, edge_pixels(labels))] = 0
     areas_px2 = areas_px2[areas_px2 > _SCRAP_CORES * side_px**2]
     if len(areas_px2) < _LEAST_PIECES_FOR_SIZE:
         return _CoreSizes(side_px**2)

@@ -8,7 +8,7 @@ import numpy as np
 
 from piecework.core.arrays import Bools, Floats, Pixels
 from piecework.core.pictures import Picture
-from piecework.core.plane import as_xy, project, similarity
+from piecework.core.plane import as_xy, nearest_pixels, project, similarity
 from piecework.core.rasters import blur, distance_to, resize, warp
 from piecework.jigsaw.detect.colours import describe_piece
 from piecework.jigsaw.detect.contrast import contrast_with_background
@@ -45,7 +45,7 @@ def other_outlines(
     def mask(detections: Sequence[Detection]) -> Floats:
         canvas = np.zeros(shape, np.float32)
         for each in detections:
-            cv2.fillPoly(canvas, [np.round(as_xy(project(from_photo, each.outline_px))).astype(np.int32)], 1)
+            cv2.fillPoly(canvas, [nearest_pixels(project(from_photo, each.outline_px))], 1)
         return canvas
 
     own, others = mask([detection]), mask(neighbours)

@@ -8,7 +8,7 @@ import numpy as np
 from piecework.core.arrays import Pixels
 from piecework.core.pictures import Picture
 from piecework.core.plane import similarity
-from piecework.core.rasters import blur, distance_to, resize
+from piecework.core.rasters import blur, distance_to, edge_pixels, resize
 from piecework.jigsaw.detect.segmenter import BEST_SIDE_PX, CERTAIN_LOG_ODDS, CLASSIC_PERIMETER, Planes
 from piecework.jigsaw.detect.views import LARGEST_VIEW_PX, View
 
@@ -34,7 +34,7 @@ def silhouette_view(photo: Picture) -> View | None:
 def backdrop_views(photo: Picture) -> Iterator[View]:
     """Yield a view of all that differs from the backdrop, if that is one exact colour, as only a program makes it."""
     pixels = photo.pixels
-    rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+    rim = edge_pixels(pixels)
     if np.ptp(rim, axis=0).max() <= _BACKDROP_TOLERANCE:
         differences = cv2.absdiff(pixels, np.full_like(pixels, rim[0])).max(axis=2)
         if view := _view_of(255 * (differences > 2 * _BACKDROP_TOLERANCE).astype(np.uint8), photo):
@@ -75,7 +75,7 @@ def _opacity(photo: Picture) -> Pixels | None:
         return None
     grey = np.asarray(cv2.cvtColor(photo.pixels, cv2.COLOR_RGB2GRAY), np.uint8)
     # Even a crop with no margin shows more table than piece along its rim.
-    rim = np.concatenate([is_white[0], is_white[-1], is_white[:, 0], is_white[:, -1]])
+    rim = edge_pixels(is_white)
     return np.asarray(255 - grey, np.uint8) if rim.mean() > 0.5 else grey
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from scipy.ndimage import binary_fill_holes
 
 from piecework.core.arrays import Bools, Ints, Points
-from piecework.core.plane import area, as_xy, cross, from_xy
+from piecework.core.plane import area, cross, from_xy, nearest_pixels
 from piecework.core.rasters import distance_to
 
 _CUT_WIDTH_PX = 3  # Of the line that is erased between two pieces.
@@ -43,7 +43,7 @@ def split_pinched(core: Bools, typical_px2: float, sizes_vary: bool = False) -> 
         cuts = [ends for ends in cuts if len(ends)]
         if not cuts:
             break
-        cv2.polylines(remaining, [np.round(as_xy(ends)).astype(np.int32) for ends in cuts], False, 0, _CUT_WIDTH_PX)
+        cv2.polylines(remaining, [nearest_pixels(ends) for ends in cuts], False, 0, _CUT_WIDTH_PX)
     labels = np.asarray(cv2.connectedComponents(remaining[1:-1, 1:-1], connectivity=4)[1], np.int32)
     sizes_px2 = np.bincount(labels[labels > 0])
     return np.where((sizes_px2 >= min(_PIECE_AREA[0] * typical_px2 / 2, sizes_px2.max()))[labels], labels, 0)

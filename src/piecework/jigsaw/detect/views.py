@@ -10,7 +10,7 @@ import numpy as np
 from piecework.core.arrays import Bools, Floats, Pixels
 from piecework.core.pictures import Picture
 from piecework.core.plane import as_xy, magnification, project, similarity
-from piecework.core.rasters import resize, warp
+from piecework.core.rasters import edge_pixels, resize, warp
 from piecework.jigsaw.detect.holes import rough_faces, with_doubts_settled
 from piecework.jigsaw.detect.segmenter import BEST_SIDE_PX, CERTAIN_LOG_ODDS, CLASSIC_PERIMETER, Planes, segment
 
@@ -111,7 +111,7 @@ def _view_at(photo: Picture, long_side_px: int, coarse: View | None) -> View:
     margin_px = _CLOSE_UP_MARGIN_PX if long_side_px < _CLOSE_UP_PX else 0
     in_frame = np.pad(np.ones(pixels.shape[:2], bool), margin_px)
     if margin_px:
-        rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+        rim = edge_pixels(pixels)
         colour = np.median(rim, axis=0).tolist()
         pixels = np.asarray(cv2.copyMakeBorder(pixels, *4 * (margin_px,), cv2.BORDER_CONSTANT, value=colour), np.uint8)
     return _segmented(pixels, picture.to_full_size @ similarity(shift=-margin_px * (1 + 1j)), in_frame, coarse)

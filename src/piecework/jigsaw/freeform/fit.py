@@ -15,6 +15,7 @@ import numpy as np
 from piecework.core.arrays import Floats, Ints, Points
 from piecework.core.plane import as_xy
 from piecework.core.progress import map_in_threads
+from piecework.jigsaw.distortion import LIGHTNESS_WEIGHT
 from piecework.jigsaw.freeform.kernels import CELL, CONTACT_NOISES, NO_POINT, REACH, Field, fit_all, touch_all
 from piecework.jigsaw.freeform.shapes import Shape
 
@@ -25,7 +26,6 @@ _FITS_PER_TASK = 500
 _WEIGHT_RANGE = (0.2, 1.3)  # Of a point that is straight, and of one that is fully bent.
 _STRAIGHT_RAD = 0.04  # A point that bends less is straight.
 _FULL_BEND_QUANTILE = 0.55  # Of the bends of all the points. From there up, one is fully bent.
-_LIGHTNESS_WEIGHT = 0.6  # Light changes from photo to photo more than hue does.
 _PART_SCALE_SPREAD = 0.07  # How far a built part's scale may be wrong, as a share.
 
 
@@ -85,7 +85,7 @@ class Fitter:
             *(_raster(shape, start) for shape, start in zip(shapes, starts, strict=False)), strict=True
         )
         raster_starts = np.cumsum([0, *(raster.size for raster in rasters)])
-        lab = np.concatenate([shape.lab for shape in shapes]) * (_LIGHTNESS_WEIGHT, 1, 1)
+        lab = np.concatenate([shape.lab for shape in shapes]) * (LIGHTNESS_WEIGHT, 1, 1)
         self._strangers_step_lab = float(np.linalg.norm(lab - np.roll(lab, len(lab) // 3, axis=0), axis=1).mean())
         bends_rad = np.concatenate([shape.bends_rad for shape in shapes])
         self.field = Field(

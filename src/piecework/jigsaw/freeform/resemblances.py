@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from piecework.core.arrays import Floats, Ints
 from piecework.core.plane import as_xy, dot, project
 from piecework.jigsaw.freeform.shapes import Shape
-from piecework.jigsaw.identity.resemblance import Resemblance
+from piecework.jigsaw.identity.resemblance import DISTANT, PATTERN_OVER_SCATTER, Resemblance
 
 _POINTS = 128  # Round each outline.
 _HARMONICS = np.r_[-8:0, 2:10]  # Of an outline, whose strengths find its look-alikes.
@@ -17,9 +17,7 @@ _LANDMARKS = np.arange(4) * _POINTS // 4  # The points that are reported in both
 _TRIED = 6  # The nearest in those strengths, which get a fit.
 _TYPICAL_GAP = 0.008  # Between two views of one piece, in sides.
 _TYPICAL_SCATTER_LAB = 8.0  # Between their colours.
-_PATTERN_OVER_SCATTER = 2.5  # A print is a pattern if it varies this many times as much as the two views differ.
 _MOST_ZOOM = 1.3  # The factor by which two views of one piece may differ in size and stretch.
-_DISTANT = 3.0  # A pair that differs by this many times the typical is no resemblance.
 
 
 def find_resemblances(shapes: Sequence[Shape]) -> list[Resemblance]:
@@ -39,7 +37,7 @@ def find_resemblances(shapes: Sequence[Shape]) -> list[Resemblance]:
     for first, second in ((one, other) for one, other in pairs if shapes[one].key[0] != shapes[other].key[0]):
         lag = np.abs(np.fft.ifft(spectra[second] * spectra[first].conj())).argmax()
         resemblance = _compare(shapes[first], shapes[second], chosen[first], np.roll(chosen[second], -lag))
-        if resemblance and resemblance.difference < _DISTANT:
+        if resemblance and resemblance.difference < DISTANT:
             found.append(resemblance)
     return sorted(found, key=lambda each: each.difference)
 
@@ -65,7 +63,7 @@ def _compare(first: Shape, second: Shape, ours: Ints, theirs: Ints) -> Resemblan
         ),
         flattenings=(first.flattening, second.flattening),
         difference=float(gaps.std() / _TYPICAL_GAP * np.hypot(1, scatter / _TYPICAL_SCATTER_LAB)),
-        same_print=_spread(first.lab[ours]) > _PATTERN_OVER_SCATTER * scatter,
+        same_print=_spread(first.lab[ours]) > PATTERN_OVER_SCATTER * scatter,
     )
 
 

@@ -1,7 +1,7 @@
 """Grow, learn from what is sure, undo what is not, and grow again."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,17 +20,41 @@ from piecework.jigsaw.freeform.shortlist import Poses, shortlist
 from piecework.jigsaw.freeform.support import hangs_together
 
 _STAGE = "Fitting outlines together"
-_RULE_LOG_ODDS = 200.0
+_RULE_LOG_ODDS = 200.0  # For the user's word on two shapes, which no evidence may outweigh.
 # Tuned on the simulated cuts of docs/figures.md.
 _MOST_PASSES = 8
-_PATIENCE = 3
+_PATIENCE = 3  # Passes in a row that make no more shapes sure.
 _SLOW_GAIN, _NEARLY_BUILT = 0.1, 0.8  # As shares of the shapes. Once both hold, gaps may be wider...
 _LENIENCE, _LAST_GAIN = 1.5, 2  # ...by this factor, until a pass gains no more than this.
-_CHANCE_PER_LOG_SHARE = 1.5
-_ILL_FITTING_SHARE = 0.2
-_KEPT_CONFIDENCE = 0.97
-_LIKELY = 0.7
-_COVERED_GAP = 0.05
+_CHANCE_PER_LOG_SHARE = 1.5  # What a stranger can score falls by this, times the log of the share of open outline.
+_ILL_FITTING_SHARE = 0.2  # A shape that fits badly along more of its outline is laid again.
+_KEPT_CONFIDENCE = 0.97  # The next pass learns from shapes as sure as this, and grows from them...
+_LIKELY_CONFIDENCE = 0.7  # ...or from these, if that leads nowhere.
+_COVERED_GAP = 0.05  # In sides. A point this near a neighbour seeks no other.
+
+
+@dataclass(slots=True)
+class _Passes:
+    """How the passes have gone so far."""
+
+    count: int = 0
+    best: Assembled | None = None
+    gain: float = np.inf  # How many more shapes the last pass made sure than the best one before it.
+    stalls: int = 0  # Passes in a row with no gain.
+    is_lenient: bool = False  # Whether gaps may be wider.
+
+    def add(self, result: Assembled) -> None:
+        self.count += 1
+        self.gain = np.inf if self.best is None else result.sure_count - self.best.sure_count
+        self.stalls = 0 if self.gain > 0 else self.stalls + 1
+        if self.gain >= 0:
+            self.best = result
+
+    def should_stop(self, boards: Sequence[Board], result: Assembled) -> bool:
+        """Tell whether the last pass, which gave these, has finished the puzzle or shown that more will not help."""
+        is_finished = self.count > 1 and len(boards) == 1 and (result.confidences >= _KEPT_CONFIDENCE).all()
+        is_spent = self.stalls == _PATIENCE or (self.is_lenient and self.gain <= _LAST_GAIN)
+        return bool(not boards or is_finished or is_spent)
 
 
 def assemble_shapes(
@@ -41,51 +65,78 @@ def assemble_shapes(
     most_passes: int = _MOST_PASSES,
 ) -> Assembled:
     """Put the shapes on boards. With an `earlier` result, only the shapes that the rules name are laid afresh."""
-    bonuses = {
-        (min(rule.first, rule.second), max(rule.first, rule.second)): _RULE_LOG_ODDS * (1 if rule.fits else -1)
-        for rule in rules
-    }
-    fitter = Fitter(shapes, earlier.noise if earlier else Noise(), bonuses)
-    start, first_chance = _largest_part(shapes), earlier.chance if earlier else None
-    if earlier and earlier.boards:
-        start = _kept(
-            fitter, earlier.boards[0], ~np.isin(np.arange(len(shapes)), list(bonuses)) & (earlier.confidences >= SURE)
-        )
+    bonuses = _bonuses(rules)
     vouched_for = [piece for rule in rules if rule.fits for piece in (rule.first, rule.second)]
-    best: Assembled | None = None
-    stalls, is_lenient = 0, False
-    for number in range(most_passes):
+    fitter = Fitter(shapes, earlier.noise if earlier else Noise(), bonuses)
+    start = _first_board(fitter, earlier, list(bonuses))
+    first_chance = earlier.chance if earlier else None
+    passes = _Passes()
+    while True:
+        # Grow the boards, and judge them.
         is_open = _open_points(fitter, start)
         pairs = fit_pairs(fitter, shortlist(fitter.shapes, is_open).joined(_wished(fitter, rules)))
-        # The first pass sees the most strangers, and so knows best what they can reach. Fewer of them reach less.
         first_chance = pairs.chance if first_chance is None else first_chance
-        chance = max(first_chance + _CHANCE_PER_LOG_SHARE * np.log(np.concatenate(is_open).mean() + 1e-3), LEAST_CHANCE)
+        chance = _chance_among(is_open, first_chance)
         boards = grow_boards(fitter, pairs, start, chance, lambda done: progress(_STAGE, done, len(shapes)))
         joins = [find_joins(fitter, board) for board in boards]
         result = judged(fitter, boards, joins, pairs, chance, vouched_for)
-        gain = np.inf if best is None else result.sure_count - best.sure_count
-        stalls = 0 if gain > 0 else stalls + 1
-        best = result if best is None or gain >= 0 else best
-        is_kept = result.confidences >= _KEPT_CONFIDENCE
-        is_done = (number > 0 and len(boards) == 1 and is_kept.all()) or (is_lenient and gain <= _LAST_GAIN)
-        if not boards or is_done or stalls == _PATIENCE or number == most_passes - 1:
+        passes.add(result)
+        if passes.count >= most_passes or passes.should_stop(boards, result):
             break
-        is_lenient |= gain < _SLOW_GAIN * len(shapes) and result.is_sure_on_largest.mean() > _NEARLY_BUILT
-        if (stalls == 1 and not is_lenient) or 2 * is_kept.sum() < len(boards[0].members):
-            # Too few are sure to learn from those alone, or laying all the others again has led nowhere.
-            is_kept = result.confidences > _LIKELY
-        is_clear = np.ones(len(shapes), bool)
-        if number > 0:
-            # A doubtful piece that comes back to the same place may be held there by a neighbour that is wrong too.
-            is_suspect = _fits_badly(fitter, joins[0]) | (~is_kept & (stalls > 0))
-            is_clear = ~_with_neighbours(fitter, joins[0], is_suspect, 1 + stalls)
-        fitter, start = _learnt(fitter, boards, joins, is_kept, is_kept & is_clear, bonuses)
-        if is_lenient:
+
+        # Learn from what is sure, and take up the rest.
+        passes.is_lenient |= passes.gain < _SLOW_GAIN * len(shapes) and result.is_sure_on_largest.mean() > _NEARLY_BUILT
+        is_trusted = _trusted(result, boards[0], passes)
+        is_kept = is_trusted & ~_taken_up(fitter, joins[0], is_trusted, passes)
+        fitter, start = _learnt(fitter, boards, joins, is_trusted, is_kept, bonuses)
+        if passes.is_lenient:
             # What is left has poor outlines. A hole with several walls can still tell which of them is its own.
             fitter = fitter.with_noise(replace(fitter.noise, gap=_LENIENCE * fitter.noise.gap))
     progress(_STAGE, len(shapes), len(shapes))
-    assert best is not None
-    return without_guesses(replace(best, chance=float(first_chance or 0)), rules, vouched_for)
+    assert passes.best is not None
+    return without_guesses(replace(passes.best, chance=float(first_chance)), rules, vouched_for)
+
+
+def _bonuses(rules: Sequence[Rule]) -> dict[tuple[int, int], float]:
+    """Return what is added to the score of each pair that a rule names, with the lower number first."""
+    return {
+        (min(rule.first, rule.second), max(rule.first, rule.second)): _RULE_LOG_ODDS * (1 if rule.fits else -1)
+        for rule in rules
+    }
+
+
+def _first_board(fitter: Fitter, earlier: Assembled | None, ruled_pairs: Sequence[tuple[int, int]]) -> Board | None:
+    """Return the board to grow from: what was sure before and no rule names, or else the largest built part."""
+    if not (earlier and earlier.boards):
+        return _largest_part(fitter.shapes)
+    is_ruled = np.isin(np.arange(len(fitter.shapes)), ruled_pairs)
+    return _kept(fitter, earlier.boards[0], ~is_ruled & (earlier.confidences >= SURE))
+
+
+def _chance_among(is_open: Sequence[Bools], first_chance: float) -> float:
+    """Return the score that a stranger can reach among the points that are still open.
+
+    The first pass sees the most strangers, and so knows best what they can reach. Fewer of them reach less.
+    """
+    open_share = np.concatenate(is_open).mean()
+    return float(max(first_chance + _CHANCE_PER_LOG_SHARE * np.log(open_share + 1e-3), LEAST_CHANCE))
+
+
+def _trusted(result: Assembled, largest: Board, passes: _Passes) -> Bools:
+    """Tell which shapes the next pass is to learn from."""
+    is_sure = result.confidences >= _KEPT_CONFIDENCE
+    are_too_few = 2 * is_sure.sum() < len(largest.members)
+    has_led_nowhere = passes.stalls == 1 and not passes.is_lenient
+    return result.confidences > _LIKELY_CONFIDENCE if are_too_few or has_led_nowhere else is_sure
+
+
+def _taken_up(fitter: Fitter, joins: Joins, is_trusted: Bools, passes: _Passes) -> Bools:
+    """Tell which shapes are laid again even if they are trusted. None is until two passes have run."""
+    if passes.count == 1:
+        return np.zeros(len(fitter.shapes), bool)
+    # A doubtful piece that comes back to the same place may be held there by a neighbour that is wrong too.
+    is_suspect = _fits_badly(fitter, joins) | (~is_trusted & (passes.stalls > 0))
+    return _with_neighbours(fitter, joins, is_suspect, 1 + passes.stalls)
 
 
 def _largest_part(shapes: Sequence[Shape]) -> Board | None:

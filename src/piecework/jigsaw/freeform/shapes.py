@@ -11,10 +11,12 @@ from scipy.ndimage import gaussian_filter1d
 
 from piecework.core.arrays import Floats, Ints, Points
 from piecework.core.plane import (
+    MIRROR,
     arc_lengths,
     area,
     as_xy,
     centroid,
+    is_mirroring,
     length,
     outward_normals,
     project,
@@ -60,13 +62,13 @@ class Shape:
     @property
     def is_turned_over(self) -> bool:
         """Whether it is taken to lie face down, so that its flattening mirrors it and its colours say nothing."""
-        return bool(np.linalg.det(self.flattening) < 0)
+        return is_mirroring(self.flattening)
 
     def turned_over(self) -> "Shape":
         order = np.concatenate([rim[::-1] for rim in self.rims])
         return replace(
             self,
-            flattening=np.diag([-1.0, 1, 1]) @ self.flattening,
+            flattening=MIRROR @ self.flattening,
             points=-self.points[order].conj(),
             normals=-self.normals[order].conj(),
             lab=self.lab[order],

@@ -14,6 +14,7 @@ from piecework.assembly.ranking import pair_ranks
 from piecework.core.arrays import Bools, Floats, Ints, Points
 from piecework.core.plane import unit
 from piecework.core.progress import thread_count
+from piecework.jigsaw.distortion import LIGHTNESS_WEIGHT
 from piecework.jigsaw.freeform.shapes import Shape
 
 _WINDOW_POINTS = 9  # A window is a short stretch of outline.
@@ -23,7 +24,7 @@ _WINDOW_STRIDES = (3, 6)  # Between a window's points, in those of a shape: wind
 _SHORT_STRIDE, _FEW_OPEN_POINTS = 2, 3000  # For the last small pieces, shorter windows can be afforded too.
 _COMPONENTS = 7  # The principal ones of a window's shape, which the tree holds.
 _LEAST_BEND = 0.012  # In sides. A straighter window would match anything.
-_LAB_WEIGHTS = np.array([0.6, 1, 1]) * 0.0012  # What a unit of colour counts for, in sides.
+_LAB_WEIGHTS = np.array([LIGHTNESS_WEIGHT, 1, 1]) * 0.0012  # What a unit of colour counts for, in sides.
 _MATCHES_IN_ALL = 300_000  # Shared among the windows...
 _MATES_RANGE = (10, 80)  # ...of which each gets between these.
 _SEARCH_SLACK = 1.0  # The tree may return a mate that is further than the nearest by this share.

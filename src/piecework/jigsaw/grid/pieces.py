@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from piecework.core.arrays import Floats, Ints, Points
-from piecework.core.plane import area, project
+from piecework.core.plane import MIRROR, area, is_mirroring, project
 from piecework.jigsaw.detect.detection import Detection, Detections, Key
 from piecework.jigsaw.distortion import spot_of
 from piecework.jigsaw.grid.corners import FOUR_SIDED_MISFIT, Corners, find_corners
@@ -17,8 +17,6 @@ from piecework.jigsaw.grid.perspective import flatten_tables
 _POSSIBLE_AREA = (0.35, 2.2)  # The least of any piece, and the most of one that is not clear.
 _LARGEST_CLEAR_AREA = 4.0  # The most of a piece with a clear outline and four good corners.
 _NOTICEABLE_STRETCH = 0.03  # If flattening stretches a piece by more than this share, its corners are found again.
-
-_MIRROR = np.diag([-1.0, 1, 1])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,14 +44,14 @@ class Piece:
     @property
     def is_turned_over(self) -> bool:
         """Whether it is taken to lie face down, so that its flattening mirrors it."""
-        return bool(np.linalg.det(self.flattening) < 0)
+        return is_mirroring(self.flattening)
 
     def turned_over(self) -> "Piece":
         """Return its mirror image. The outline is walked the other way, so that the image runs clockwise."""
         return replace(
             self,
             detection=self.detection.backwards(),
-            flattening=_MIRROR @ self.flattening,
+            flattening=MIRROR @ self.flattening,
             corner_indices=len(self.detection.outline_px) - 1 - self.corner_indices[::-1],
             corners_px=self.corners_px[::-1],
         )

@@ -10,7 +10,7 @@ from piecework.jigsaw.grid.index import cheapest, squared_distances
 from piecework.jigsaw.grid.pieces import Piece
 from piecework.jigsaw.grid.shortlist import as_vectors, coarse_colours, coarse_shapes, shape_costs
 from piecework.jigsaw.grid.sides import Sides, split_sides
-from piecework.jigsaw.identity.resemblance import Resemblance
+from piecework.jigsaw.identity.resemblance import DISTANT, PATTERN_OVER_SCATTER, Resemblance
 
 # Tuned on the real jigsaws of docs/figures.md.
 # In the coarse pass, two views of one piece differ by less than these: in typical sides, and in Lab units.
@@ -21,8 +21,6 @@ _TRIED_PER_TURN = 3  # The best rough matches of a piece, which get the fine pas
 _TYPICAL_GAP = 0.003
 _TYPICAL_CORNER_GAP = 0.015
 _TYPICAL_SCATTER = 8.0
-_PATTERN_OVER_SCATTER = 2.5  # A print is a pattern if it varies this many times as much as the two views differ.
-_DISTANT = 3.0  # A pair that differs by this many times the typical is no resemblance.
 
 
 def find_resemblances(pieces: Sequence[Piece], first_photo: int = 0) -> list[Resemblance]:
@@ -39,11 +37,11 @@ def find_resemblances(pieces: Sequence[Piece], first_photo: int = 0) -> list[Res
     of_shape = np.sqrt(means[:, Measure.MEAN_GAP] / _TYPICAL_GAP * means[:, Measure.CORNER_GAP] / _TYPICAL_CORNER_GAP)
     # Like colours say little, as all of a blank puzzle's pieces have them.
     differences = of_shape * np.hypot(1, scatters / _TYPICAL_SCATTER)
-    same_prints = sides.variety.reshape(-1, 8).sum(axis=1)[firsts] / 4 > _PATTERN_OVER_SCATTER * scatters
+    same_prints = sides.variety.reshape(-1, 8).sum(axis=1)[firsts] / 4 > PATTERN_OVER_SCATTER * scatters
     return [
         _resemblance(pieces[firsts[each]], pieces[seconds[each]], turns[each], differences[each], same_prints[each])
         for each in np.argsort(differences, kind="stable")
-        if differences[each] < _DISTANT
+        if differences[each] < DISTANT
     ]
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from piecework.assembly.evidence import distinct_pairs
 from piecework.core.arrays import Bools, Floats, Ints, Points
 from piecework.core.plane import unit
+from piecework.jigsaw.distortion import LIGHTNESS_WEIGHT
 from piecework.jigsaw.grid.index import cheapest, squared_distances
 from piecework.jigsaw.grid.sides import Sides
 
@@ -17,7 +18,6 @@ _COLOUR_FLOOR = 4.0**2
 _UNKNOWN_COLOUR = 8.0**2  # The difference that is assumed where one of the two is a back.
 _COLOUR_WEIGHT = 0.7  # Of colour in the rough cost, where shape has one.
 _SHAPE_UNIT, _COLOUR_UNIT = 0.01, 8.0  # Differences that an index takes for equally large.
-_LIGHTNESS_WEIGHT = 0.6  # Light changes from photo to photo more than hue does.
 _SCALE_FORGIVENESS = 0.7  # The share of a misfit in size alone that is overlooked.
 
 
@@ -69,7 +69,7 @@ def coarse_shapes(curves: Points) -> Points:
 
 def coarse_colours(lab: Floats) -> Floats:
     """Return the mean colours of a few patches along each curve as one vector, scaled like `coarse_shapes`."""
-    patches = lab.reshape(len(lab), _COLOUR_PATCHES, -1, 3).mean(axis=2) * (_LIGHTNESS_WEIGHT, 1, 1)
+    patches = lab.reshape(len(lab), _COLOUR_PATCHES, -1, 3).mean(axis=2) * (LIGHTNESS_WEIGHT, 1, 1)
     return np.asarray(patches.reshape(len(lab), -1) / np.sqrt(_COLOUR_PATCHES), np.float32)
 
 

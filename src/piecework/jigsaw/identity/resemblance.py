@@ -5,7 +5,11 @@ from dataclasses import dataclass
 from piecework.core.arrays import Floats, Points
 from piecework.jigsaw.detect.detection import Key
 
-_CLOSE = 1.5  # Tuned on simulated photos that overlap.
+# Tuned on the real jigsaws of docs/figures.md, and on simulated cuts that were photographed twice.
+DISTANT = 3.0  # A pair with a larger difference is no resemblance.
+PATTERN_OVER_SCATTER = 2.5  # A print is a pattern if it varies this many times as much as the two views differ.
+
+_CLOSE = 1.5  # A difference that only the same piece, or its twin, stays under. Tuned on simulated photos that overlap.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
