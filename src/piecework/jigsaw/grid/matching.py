@@ -39,7 +39,6 @@ _MISREAD_FLATS = 0.15  # The share by which a whole set's flat sides may miss th
 _LEAST_WHOLE_SET = 12  # Fewer pieces have the right number of flat sides by chance.
 _MARGIN_OF_A_MATE = 2.0  # In log-odds: by how much a side's best fit should beat chance in a whole set.
 _BUILT_LOG_ODDS = 50.0  # For a join inside a built part, which no evidence may outweigh.
-_NEARLY_ALL = 0.95  # Of the sides that can have a mate.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,7 +61,7 @@ def match_sides(as_seen: Sides, progress: Progress, earlier: Parameters | None =
     for done in range(1, _MOST_ROUNDS):
         known = len(parameters.sure_joins)
         joins = matching.parameters.sure_joins
-        if len(joins) <= known * _LEAST_GROWTH or 2 * known > _NEARLY_ALL * as_seen.is_open.sum():
+        if len(joins) <= known * _LEAST_GROWTH:
             break
         progress(_STAGE, done, _MOST_ROUNDS)
         parameters = replace(matching.parameters, calibration=parameters.calibration + calibrate(matching.sides, joins))
