@@ -17,7 +17,7 @@ _MOST_VOTES = 400  # Bounds the time, as each vote is compared with every other.
 _AGREEMENT = 0.5  # In sides: how far two votes may differ and still agree...
 _DRIFT = 0.08  # ...and how much further for each side between the voters.
 _TURN_AGREEMENT_RAD = 0.5
-_LEAST_VOTERS_FOR_TURN = 3
+_LEAST_VOTERS_FOR_TURN = 3  # So many fit the turn of a board with no grid.
 _LEAST_VOTES_FOR_HOMOGRAPHY = 12
 _LEAST_CHANCE = 0.3  # A group whose place is less likely than this is left off the box.
 

@@ -17,7 +17,7 @@ from piecework.jigsaw.detect.views import FRAME_MARGIN_PX, View
 _FRAME_REACH_PX = 1.2  # An outline this near the frame touches it.
 _COVER_REACHES_PX = np.array([5.0, 16.0])  # How far outside an outline to look for a hand or the like.
 # These were tuned on the real photos of docs/figures.md. Lengths are in sides, and areas in square sides.
-CRUMB_AREA = 0.3  # Anything smaller must be sure, and unflawed.
+CRUMB_AREA = 0.3  # Anything smaller must be sure, and unflawed, or it is a scrap of card or of clutter.
 _TABBED_RAGGEDNESS = 28.0  # A plain outline is no piece if the others are as ragged as this.
 _CLUMP_AREA = 1.6  # Pieces that touch are this many times as large as a typical one...
 _CLUMP_RAGGEDNESS = 1.35  # ...and this many times as ragged.

@@ -18,7 +18,7 @@ _HOPELESS_PAIR = 0.0  # A pose of two shapes that scores no more is dropped...
 _HOPELESS_CANDIDATE = -8.0  # ...and so is a pose against the board.
 _PAIRS_PER_SHAPE = 50  # The best ones, which are kept.
 _SAME_SHIFT, _SAME_TURN_RAD = 0.25, 0.25  # Poses of one shape that are nearer are one. Shifts are in sides.
-LEAST_CHANCE = 5.0  # "Chance" is the score that a stranger can reach. It is never taken to be lower than this.
+LEAST_CHANCE = 5.0  # "Chance" is the score that a stranger can reach. This floor is for sets with few rivals.
 _CHANCE_QUANTILE = 0.85  # Of the scores of the runners-up, which gives chance.
 # As shares of chance. A join below it is tried in the end, as its neighbours may yet prove it.
 _CAUTIOUS, _DARING = 1.15, 0.7

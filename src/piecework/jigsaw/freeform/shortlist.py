@@ -31,7 +31,7 @@ _SEARCH_SLACK = 1.0  # The tree may return a mate that is further than the neare
 _DISTANCE_FLOOR = 0.012  # In sides. Windows that differ by much less vote as if they were alike.
 _SAME_TURN_RAD, _SAME_SHIFT = 0.3, 0.3  # The bins in which votes for a pose are pooled. Shifts are in sides.
 _POSES_IN_ALL = 60_000  # Shared among the shapes, for a close fit.
-_LEAST_POSES_PER_SHAPE = 120
+_LEAST_POSES_PER_SHAPE = 120  # So that a large puzzle is not left with too few.
 
 
 @dataclass(frozen=True, slots=True)

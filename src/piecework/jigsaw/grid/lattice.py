@@ -38,13 +38,13 @@ _TAB_WEIGHT = 2.0  # Of a tab in predicting a node, where a crossing has one.
 _OFF_CARDBOARD = 0.35  # A node that is further from the part is not placed.
 _FIT_REACH_CELLS = 2.5  # What was seen counts less and less towards a node, over this distance.
 _SEED_WEIGHT = 0.3  # Of the seed's axes in that prediction.
-_MOST_GUESSES = 5  # In a row, away from any crossing that was seen.
+_MOST_GUESSES = 5  # Nodes in a row with no crossing or tab seen, as on a part whose seams do not show.
 _LAID_SHARE = 0.7  # Of the points of a cell's body, more than this are cardboard if a piece is there.
-_EXPLAINED_AREA = 0.8  # The cells must cover this share of the part, and exceed it by no more than that lacks.
+_AREA_TOLERANCE = 0.2  # If the cells' area misses the part's by this share, their seed was false.
 _EXPLAINED_SHARE = 0.88  # Once this share of the crossings and tabs lies on a lattice, no more seeds are grown...
 _FEW_CROSSINGS = 8  # ...unless the part has no more crossings than this.
 _LARGEST_PAIR = 3.0  # In square sides. A part up to this size may be two pieces that show no seam.
-_LEAST_SEEN_SHARE = 0.3  # The crossings and tabs that a lattice rests on, as a share of its nodes.
+_LEAST_SEEN_SHARE = 0.3  # Crossings and tabs, as a share of the nodes. With fewer, the cut may have no grid.
 _LEAST_FINISHED_LINES = 5  # The rows, and the columns, of a part that is taken for a finished puzzle.
 _SCRAP_SHARE = 0.25  # A separate group of cells up to this share of the largest is clutter.
 
@@ -67,9 +67,7 @@ def fit_lattice(part: Part) -> Lattice | None:
     for corners_px in [*_seeds(crossings_px, part.side_px)[:_SEEDS_GROWN], *_seeds_of_a_pair(part, tabs)]:
         growth = _Growth(crossings_px, tabs, corners_px, cardboard)
         lattice = growth.cells()
-        is_whole = (
-            abs(area(lattice.corners_px).sum() / part.area_px2 - 1) < 1 - _EXPLAINED_AREA and len(lattice.cells) > 1
-        )
+        is_whole = abs(area(lattice.corners_px).sum() / part.area_px2 - 1) < _AREA_TOLERANCE and len(lattice.cells) > 1
         is_seen = len(growth.seen) > _LEAST_SEEN_SHARE * len(growth.places_px)
         if is_whole and is_seen and growth.explained_count > best_count:
             best, best_count = _without_scraps(lattice), growth.explained_count
