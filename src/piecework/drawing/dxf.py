@@ -1,6 +1,7 @@
 """Write DXF in millimetres. Lines become polylines, and curves become cubic splines."""
 
 import io
+import threading
 from typing import Any
 
 import numpy as np
@@ -24,18 +25,20 @@ _ALIGNMENTS = {
     "end": TextEntityAlignment.RIGHT,
 }
 _PALETTE = np.array([colors.aci2rgb(index) for index in range(1, 256)])
+_OPTIONS_LOCK = threading.Lock()
 
 
 def dxf_of(sheet: Sheet) -> bytes:
     """Return the content of a DXF file. The same sheet always gives the same bytes."""
     # Without this, ezdxf stamps each file with the time and random numbers. It is process-wide, so it is put back.
-    earlier = options.write_fixed_meta_data_for_testing
-    options.write_fixed_meta_data_for_testing = True
-    try:
-        stream = io.StringIO()
-        _document(sheet).write(stream)
-    finally:
-        options.write_fixed_meta_data_for_testing = earlier
+    with _OPTIONS_LOCK:
+        earlier = options.write_fixed_meta_data_for_testing
+        options.write_fixed_meta_data_for_testing = True
+        try:
+            stream = io.StringIO()
+            _document(sheet).write(stream)
+        finally:
+            options.write_fixed_meta_data_for_testing = earlier
     return stream.getvalue().encode()
 
 
