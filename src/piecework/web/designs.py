@@ -16,6 +16,7 @@ import msgspec
 from piecework.core.choices import CutStyle, Growth, MaterialName, TabShape
 from piecework.core.files import write_bytes
 from piecework.core.stored import read_json, write_json
+from piecework.web.deleting import delete_file, delete_folder
 from piecework.web.scratch import Upload
 
 _FORMAT = 1
@@ -129,6 +130,17 @@ class Design:
         write_json(folder / "version.json", Version(_FORMAT, folder.name, settings, report))
         for stale in set(folder.parent.iterdir()).difference(self.version_folders()[-_VERSIONS_KEPT:]):
             shutil.rmtree(stale, ignore_errors=True)
+
+    def take_back(self, version: str) -> None:
+        """Go back to the version before, and to its settings, if `version` is the latest and not the only one."""
+        folders = self.version_folders()
+        if len(folders) > 1 and folders[-1].name == version:
+            delete_file(folders[-1] / "version.json", "This cut cannot be undone")
+            if earlier := self.latest():
+                self.write(self.read()[0], earlier.settings)
+
+    def delete(self) -> None:
+        delete_folder(self.folder, "The design cannot be deleted")
 
 
 class Designs:

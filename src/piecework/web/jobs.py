@@ -1,31 +1,21 @@
-"""Work that runs outside the request, in worker processes that can be killed without harm to the server."""
+"""The queue of work that runs outside the request, in worker processes."""
 
-import multiprocessing
-import os
 import secrets
-import signal
 import threading
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from multiprocessing.connection import Connection
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 from piecework.core.clock import Deadline
 from piecework.core.errors import PieceworkError
 from piecework.core.limits import MAX_WAITING_JOBS
-from piecework.core.progress import Progress
+from piecework.web.worker import Task, Worker
 
 State = Literal["waiting", "running", "done", "failed", "cancelled"]
-Task = Callable[[Progress], Any]
-"""Must survive pickling, as must what it returns."""
 
 _WORKERS = 2
-_POLL_S = 0.05
 _GRACE_S = 2.0  # For a cancelled task to stop by itself.
 _FINISHED_KEPT = 200
-_NICENESS = 5
-_CRASHED = "The work stopped unexpectedly, perhaps for lack of memory. Nothing is lost: try again."
 
 
 class BusyError(PieceworkError):
@@ -124,14 +114,29 @@ class Jobs:
             self._quick_lane.close()
 
     def _serve(self) -> None:
-        worker = _Worker()
+        worker = Worker()
         while job := self._take():
             if not worker.is_alive:
-                worker = _Worker()
-            state = worker.run(job, lambda: self._is_closing)
+                worker = Worker()
+            state = self._run(job, worker)
             if not self._is_closing:
                 self._end(job, state)
         worker.kill()
+
+    def _run(self, job: Job, worker: Worker) -> State:
+        """The worker is killed if the queue closes, or if a cancelled task does not stop in time."""
+
+        def progress(stage: str, done: int, total: int) -> None:
+            job.progress = stage, done, total
+
+        outcome = worker.run(
+            job.task,
+            progress,
+            should_stop=lambda: job.grace is not None,
+            must_die=lambda: self._is_closing or (job.grace is not None and job.grace.is_over()),
+        )
+        job.result, job.error = outcome.result, outcome.error
+        return outcome.state
 
     def _take(self) -> Job | None:
         """Wait for the oldest job whose owner has none running. Return None once the queue closes."""
@@ -154,82 +159,3 @@ class Jobs:
             except PieceworkError as error:
                 job.state, job.error = "failed", str(error)
             self._changed.notify_all()
-
-
-class _Worker:
-    """A process that runs one task at a time, and sends its progress and its outcome down a pipe."""
-
-    def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, far_end = context.Pipe()
-        self._stop = context.RawValue("b", 0)
-        self._process = context.Process(target=_work, args=(far_end, self._stop), daemon=True)
-        self._process.start()
-        far_end.close()
-
-    @property
-    def is_alive(self) -> bool:
-        return self._process.is_alive()
-
-    def run(self, job: Job, is_closing: Callable[[], bool]) -> State:
-        """Run a job to its end. Kill the process if the queue closes, or if a cancelled task does not stop in time."""
-        try:
-            self._stop.value = 0
-            self._pipe.send(job.task)
-            while not is_closing() and not (job.grace and job.grace.is_over()):
-                self._stop.value = job.grace is not None
-                if self._pipe.poll(_POLL_S):
-                    state, content = self._pipe.recv()
-                    if state == "running":
-                        job.progress = content
-                        continue
-                    job.result, job.error = (content, None) if state == "done" else (None, content)
-                    return cast(State, state)
-        except (EOFError, OSError):
-            job.error = _CRASHED
-        self.kill()
-        return "failed" if job.error else "cancelled"
-
-    def kill(self) -> None:
-        self._process.kill()
-        self._process.join()
-
-
-class _CancelledError(Exception):
-    pass
-
-
-def _work(pipe: Connection, stop: Any) -> None:
-    """Run tasks from the pipe until it closes. This is the whole life of a worker process."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_die_with_the_server, daemon=True).start()
-    if hasattr(os, "nice"):
-        os.nice(_NICENESS)  # The page must stay quick while both cores are busy.
-    sending = threading.Lock()
-
-    def progress(stage: str, done: int, total: int) -> None:
-        if stop.value:
-            raise _CancelledError
-        with sending:
-            pipe.send(("running", (stage, done, total)))
-
-    while pipe.poll(None):
-        try:
-            outcome = "done", pipe.recv()(progress)
-        except EOFError:
-            return
-        except _CancelledError:
-            outcome = "cancelled", None
-        except PieceworkError as error:
-            outcome = "failed", str(error)
-        except Exception:
-            traceback.print_exc()
-            outcome = "failed", "Something went wrong inside piecework. Its terminal has the details, to report."
-        with sending:
-            pipe.send(outcome)
-
-
-def _die_with_the_server() -> None:
-    if server := multiprocessing.parent_process():
-        server.join()
-        os._exit(1)

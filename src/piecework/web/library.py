@@ -18,11 +18,13 @@ from piecework.core.errors import InputError, OutputError, reason
 from piecework.core.files import patiently
 from piecework.core.limits import MAX_PHOTOS_IN_A_PUZZLE
 from piecework.jigsaw.intake import record_so_far
-from piecework.web.jobs import Job, Jobs, Task
+from piecework.web.deleting import clear_deleted, delete_folder
+from piecework.web.jobs import Job, Jobs
 from piecework.web.links import linked_folders, unlink
 from piecework.web.puzzles import Arrival, PageState, SolveRequest, StoredPuzzle
 from piecework.web.scratch import Upload
 from piecework.web.tasks import jigsaw as tasks
+from piecework.web.worker import Task
 
 _NOTICES_KEPT = 20
 
@@ -34,8 +36,7 @@ class Library:
         self._home, self._folder = home, home / "puzzles"
         self._jobs = jobs
         self._writing, self._naming = threading.Lock(), threading.Lock()
-        for leftover in self._folder.glob(".deleted-*"):
-            shutil.rmtree(leftover, ignore_errors=True)
+        clear_deleted(self._folder)
         for puzzle in self._puzzles():
             with suppress(InputError):  # The list says what is wrong with it.
                 self._resume(puzzle)
@@ -80,14 +81,7 @@ class Library:
         if puzzle.link:
             unlink(self._home, puzzle.link)
             return
-        deleted = self._folder / f".deleted-{secrets.token_hex(8)}"
-        try:
-            patiently(lambda: puzzle.folder.rename(deleted))
-        except OSError as error:
-            raise OutputError(
-                f"The puzzle cannot be deleted ({reason(error)}). Close its files, and try again."
-            ) from error
-        shutil.rmtree(deleted, ignore_errors=True)  # Once renamed it is gone. The next start removes what is left.
+        delete_folder(puzzle.folder, "The puzzle cannot be deleted")
 
     def change(self, puzzle: StoredPuzzle, how: Callable[[PageState], PageState]) -> None:
         with self._writing:

@@ -8,6 +8,7 @@ from pathlib import Path
 from piecework.core.errors import InputError
 from piecework.core.stored import read_json, write_json
 from piecework.jigsaw.store.folder import RECORD, read_record
+from piecework.web.deleting import delete_file
 
 LINK_FORMAT = 1
 
@@ -32,7 +33,7 @@ def link(home: Path, folder: Path) -> str:
 
 
 def unlink(home: Path, puzzle_id: str) -> None:
-    (home / "links" / f"{puzzle_id}.json").unlink(missing_ok=True)
+    delete_file(home / "links" / f"{puzzle_id}.json", "The puzzle cannot be taken off the list")
 
 
 def linked_folders(home: Path) -> dict[str, Path]:

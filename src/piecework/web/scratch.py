@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 
 from piecework.core.errors import OutputError, reason
 from piecework.core.limits import MAX_UPLOAD_BYTES
+from piecework.web.deleting import discard
 
 # The limit is mostly on bytes, so that a run of small requests cannot push out what someone else is working on.
 _KEPT_BYTES = 2_000_000_000
@@ -74,7 +75,7 @@ class Scratch:
             raise OutputError(f"{name}: cannot be stored ({reason(error)}). Make room on the computer.") from error
         finally:
             if folder.name not in self._uploads:
-                path.unlink(missing_ok=True)
+                discard(path)  # Not in a thread, which a cancelled request would never start.
         return folder.name
 
     def upload(self, upload_id: str) -> Upload:

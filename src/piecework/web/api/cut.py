@@ -1,6 +1,5 @@
 """The addresses that the cut page calls."""
 
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -83,7 +82,7 @@ class CutApi:
             ("POST cut/designs", lambda _request, body: self._save(self._designs.new(), body), _Form),
             ("GET cut/designs/{id}", lambda request, _body: self._details(self._design(request)), Empty),
             ("PUT cut/designs/{id}", lambda request, body: self._save(self._design(request), body), _Form),
-            ("DELETE cut/designs/{id}", lambda request, _body: shutil.rmtree(self._idle(request).folder), Empty),
+            ("DELETE cut/designs/{id}", lambda request, _body: self._idle(request).delete(), Empty),
             ("POST cut/designs/{id}/files", self._keep, _Uploaded),
             ("GET cut/designs/{id}/picture/{file}", self._picture, Empty),
             ("POST cut/designs/{id}/preview", self._preview, Settings),
@@ -158,11 +157,7 @@ class CutApi:
 
     def _undo(self, request: Request, body: _Undo) -> dict[str, Any]:
         design = self._idle(request)
-        folders = design.version_folders()
-        if len(folders) > 1 and folders[-1].name == body.version:
-            (folders[-1] / "version.json").unlink()
-            if version := design.latest():
-                design.write(design.read()[0], version.settings)
+        design.take_back(body.version)
         return self._details(design)
 
     def _version_file(self, request: Request, _body: Empty) -> Response:

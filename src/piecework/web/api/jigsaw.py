@@ -15,6 +15,7 @@ from piecework.jigsaw.guide.progress import set_laid
 from piecework.jigsaw.store.folder import GUIDE
 from piecework.web.api.endpoints import Empty, Table
 from piecework.web.api.work import WorkApi
+from piecework.web.deleting import discard
 from piecework.web.jobs import Job
 from piecework.web.library import Library
 from piecework.web.puzzles import SolveRequest, StoredPuzzle
@@ -102,4 +103,4 @@ class JigsawApi:
             title = puzzle.read_state().name
         except InputError:  # A damaged puzzle can still be downloaded.
             title = puzzle.folder.name
-        return FileResponse(archive, filename=f"{file_name(title)}.zip", background=BackgroundTask(archive.unlink))
+        return FileResponse(archive, filename=f"{file_name(title)}.zip", background=BackgroundTask(discard, archive))
