@@ -1,5 +1,7 @@
 """The saved guide, in a browser, at two sizes."""
 
+import base64
+import io
 import json
 import re
 import shutil
@@ -10,15 +12,17 @@ import pytest
 from bad_files import SAMPLES
 from helpers import names_by_cell
 from page_actions import SCREENS, lay, on_screen, tap
+from PIL import Image
 from playwright.sync_api import expect
 
 from piecework.assembly.solution import Gap
 from piecework.cut.styles.classic import Style
 from piecework.jigsaw import solve, solve_again
+from piecework.jigsaw.guide.hints import Hints
 from piecework.jigsaw.guide.page import guide_page, read_contents
 from piecework.jigsaw.store.folder import read_solution
 
-MARK = (255, 45, 135)
+MARK, LESSER_MARK = (255, 45, 135), (11, 99, 197)
 on_a_phone = pytest.mark.parametrize("screen", ["phone"], indirect=True)
 
 
@@ -43,6 +47,28 @@ def open_guide(screen, folder):
 def tap_piece(screen, canvas, piece):
     outline = piece["in_photo" if canvas == "#photo" else "in_picture"]
     screen.click(canvas, position=on_screen(screen, canvas, outline))
+
+
+def settle(screen):
+    screen.evaluate("new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)))")
+
+
+def show_all(screen, pane):
+    settle(screen)
+    if screen.inner_text(f"#{pane}-zoom") == "Show all":
+        screen.click(f"#{pane}-zoom")
+
+
+def pixels_of(screen, canvas):
+    settle(screen)
+    url = screen.eval_on_selector(canvas, "(canvas) => canvas.toDataURL()")
+    return np.array(Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).convert("RGB"), dtype=int)
+
+
+def rewrite_guide(solved, folder, change):
+    """Write a guide whose contents differ by the fields that `change` returns for them."""
+    contents = read_contents(solved / "guide.html")
+    (folder / "guide.html").write_text(guide_page(replace(contents, **change(contents))), "utf-8")
 
 
 def middle_of_the_mark(screen, canvas):
@@ -74,7 +100,7 @@ def test_a_tap_in_either_picture_marks_the_piece_in_the_other(screen, solved):
     lying = on_screen(screen, "#photo", pieces["B7"]["in_photo"])
     assert middle_of_the_mark(screen, "#photo") == pytest.approx(lying, abs=15)
 
-    screen.click("#photo-whole")
+    show_all(screen, "photo")
     tap_piece(screen, "#photo", pieces["B2"])
     placement = pieces["B2"]["placement"]
     expect(screen.locator("#cell")).to_have_text(f"row {placement['row'] + 1}, column {placement['col'] + 1}")
@@ -105,19 +131,74 @@ def test_the_steps_outlast_a_reload_and_come_to_an_end(screen, solved):
 
 @on_a_phone
 @pytest.mark.slow
-def test_the_end_names_the_gaps_that_no_piece_fills(screen, solved, tmp_path):
+def test_the_end_names_and_rings_the_gaps_that_no_piece_fills(screen, solved, tmp_path):
     gap = Gap(source="table.jpg", x=0, y=0, row=6, col=2)
-    contents = replace(read_contents(solved / "guide.html"), gaps=(gap,))
-    (tmp_path / "guide.html").write_text(guide_page(contents), "utf-8")
+    rewrite_guide(solved, tmp_path, lambda _: {"gaps": (gap,), "gaps_in_picture": ((300, 200),)})
     lay(screen, len(open_guide(screen, tmp_path)))
-    expect(screen.locator("#finished")).to_contain_text("None of them fills 1 gap: row 7, column 3.")
+    expect(screen.locator("#finished")).to_contain_text("One piece is missing: row 7, column 3.")
+    ringed = on_screen(screen, "#picture", [300, 200])
+    assert middle_of_the_mark(screen, "#picture") == pytest.approx(ringed, abs=3)
+
+
+@on_a_phone
+def test_a_close_view_has_a_map_that_spoils_no_hint_and_can_be_left_and_come_back_to(screen, solved):
+    def map_from_close_up():
+        """Return a part of the map that is far from the first piece."""
+        screen.hover("#picture", position=on_screen(screen, "#picture", outline))
+        before = screen.get_attribute("#picture", "data-framing")
+        screen.mouse.wheel(0, -1000)
+        expect(screen.locator("#picture")).not_to_have_attribute("data-framing", before)
+        return pixels_of(screen, "#picture")[20:40, 45:62]
+
+    pieces = open_guide(screen, solved)
+    expect(screen.locator("#take")).to_have_text(re.compile(r"Take (number 1|the ringed piece) from photo .\."))
+    outline = pieces[screen.inner_text("#name")]["in_picture"]
+    show_all(screen, "picture")
+    expect(screen.locator("#picture-zoom")).to_have_text("Zoom in")
+    whole = json.loads(screen.get_attribute("#picture", "data-framing"))
+    screen.wait_for_timeout(400)
+    screen.click("#picture-zoom")
+    expect(screen.locator("#picture-zoom")).to_have_text("Show all")
+    assert json.loads(screen.get_attribute("#picture", "data-framing"))["scale"] > 1.9 * whole["scale"]
+    assert middle_of_the_mark(screen, "#picture") == pytest.approx(on_screen(screen, "#picture", outline), abs=25)
+    assert np.ptp(map_from_close_up(), axis=(0, 1)).max() > 60
+
+    tap(screen, "Hints")
+    tap(screen, "One piece")
+    assert (map_from_close_up() == 255).all()
+
+
+@on_a_phone
+def test_the_last_gaps_of_a_large_puzzle_can_be_seen_and_tapped_and_need_no_sorting(screen, solved, tmp_path):
+    def nearly_done(contents):
+        last = next(piece for piece in contents.pieces if piece.name == "B7")
+        sheet = replace(contents.picture, side=contents.picture.side / 10)  # As small as one of a thousand.
+        speck = (np.reshape(last.in_picture, (-1, 2)) + 9 * np.reshape(last.in_picture, (-1, 2)).mean(axis=0)) / 10
+        return {
+            "picture": sheet,
+            "pieces": [replace(last, in_picture=speck.astype(int).ravel().tolist(), touches=("",))],
+            "steps": [step for step in contents.steps if step.name == "B7"],
+            "built": [piece.in_picture for piece in contents.pieces if piece is not last],
+        }
+
+    rewrite_guide(solved, tmp_path, nearly_done)
+    screen.goto((tmp_path / "guide.html").as_uri() + "#hints")
+    expect(screen.locator("#photo-choice")).to_have_value("1")  # Photo A holds no loose piece.
+    gap = on_screen(screen, "#picture", read_contents(tmp_path / "guide.html").pieces[0].in_picture)
+    around = pixels_of(screen, "#picture")[int(gap["y"]) - 5 :, int(gap["x"]) - 5 :][:11, :11]
+    assert np.abs(around - LESSER_MARK).sum(axis=2).min() < 90
+    screen.click("#picture", position={"x": gap["x"] + 12, "y": gap["y"]})
+    expect(screen.locator("#words")).to_have_text("The piece for the ringed gap is in photo B.")
+    tap(screen, "Sort")
+    expect(screen.locator("#words")).to_contain_text("Leave them where they lie")
+    expect(screen.get_by_role("button", name="Moved them")).to_be_disabled()
 
 
 def test_a_taken_piece_looks_like_no_real_one(screen, solved):
     pieces = open_guide(screen, solved)
     (taken,) = (pieces[name] for name in lay(screen, 1))
     screen.select_option("#photo-choice", str(taken["photo"]))
-    screen.click("#photo-whole")
+    show_all(screen, "photo")
     outline = np.reshape(taken["in_photo"], (-1, 2))
     beside_the_tick = on_screen(screen, "#photo", outline + np.ptp(outline, axis=0) * (0.15, 0.05))
     red, green, blue, _ = screen.eval_on_selector(
@@ -258,3 +339,6 @@ def test_a_files_name_stays_text_and_a_lone_piece_has_no_steps(screen, photograp
     open_guide(screen, tmp_path / "out")
     expect(screen.locator("#photo-choice")).to_have_text(f"Photo A: {name}")
     expect(screen.get_by_role("button", name="Steps")).to_be_disabled()
+    expect(screen.locator("#words")).to_contain_text("there are no steps yet")
+    (hint,) = Hints(read_contents(tmp_path / "out" / "guide.html"), []).one_piece().stages
+    assert hint.startswith("No two pieces")

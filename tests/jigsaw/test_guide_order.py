@@ -63,3 +63,8 @@ def test_edges_get_a_pile_and_the_rest_are_sorted_by_area():
     edges = {name for name, centre in centres.items() if centre.real in (0, 11) or centre.imag in (0, 9)}
     expected = {name: EDGE_PILE if name in edges else 2 + (centre.real > 5) for name, centre in centres.items()}
     assert sort_into_piles(centres, edges) == expected
+    assert set(sort_into_piles(centres, ()).values()) == {1, 2, 3}
+
+
+def test_what_joins_nothing_has_no_step():
+    assert steps_of(np.zeros((1, 1), int)) == []

@@ -84,11 +84,14 @@ def test_gaps_that_no_piece_fills_are_named_by_row_and_column(photograph, tmp_pa
     lost, loose = block([1], [6]) | block([4], [2]), block([4], [3]) | block([2, 3], [5])
     table = photograph(cut=CUT, picture=PICTURE, is_loose=loose)
     places_px = photograph_built(table.folder / "built.jpg", ~lost & ~loose)
-    solution = solve(table.folder)
+    solution = solve(table.folder, output=tmp_path)
     assert_all_placed(solution, table.truth, places_px)
     assert [(gap.row, gap.col) for gap in solution.gaps] == [(1, 6), (4, 2)]
     assert np.abs([complex(gap.x, gap.y) for gap in solution.gaps] - places_px[lost]).max() < 25
     assert any("row 2, column 7; row 5, column 3" in line for line in summary(solution, tmp_path, False))
+    guide = read_contents(tmp_path / "guide.html")
+    in_cells = np.array(sorted(guide.gaps_in_picture)) / guide.picture.side - 1  # The margin, and half a cell.
+    assert np.abs(in_cells - [(2, 4), (6, 1)]).max() < 0.5
 
 
 @pytest.mark.slow

@@ -137,6 +137,18 @@ def test_a_correction_says_what_changed_and_can_be_undone_after_going_back(scree
 
 
 @on_a_phone
+def test_a_new_solution_keeps_the_close_view_of_the_piece(screen, moved_in):
+    screen.goto(moved_in.guide)
+    expect(screen.locator("#picture-zoom")).to_have_text("Show all")
+    offered, names = screen.inner_text("#name"), names_by_cell(read_solution(moved_in.folder))
+    solve_again(moved_in.folder, not_fits=[(names[3, 4], names[3, 5])])
+    tap(screen, "Go on")
+    expect(screen.locator("#name")).to_have_text(offered)
+    screen.wait_for_timeout(400)
+    assert screen.inner_text("#picture-zoom") == "Show all"
+
+
+@on_a_phone
 def test_a_folder_of_the_first_release_opens_at_its_step(screen, server):
     folder = shutil.copytree(SAMPLES / "puzzle", server.home / "puzzles" / "first")
     screen.goto(f"{server.address}guide?puzzle=first")

@@ -36,7 +36,7 @@ def test_a_jigsaw_from_photos_to_its_guide(screen, table, landscape, tmp_path):
     screen.seen("photos")
 
     tap(screen, "Solve")
-    expect(screen.get_by_text("24 of 24 pieces placed, 4 by 6.")).to_be_visible()
+    expect(screen.get_by_text("24 of 24 pieces placed, in a puzzle of 4 by 6.")).to_be_visible()
     expect(screen.get_by_role("heading", name="Photos")).to_have_text("Photos 24 loose pieces")  # Of 36 in view.
     screen.seen("solved")
     tap(screen, "Places on the box")
@@ -51,9 +51,21 @@ def test_a_jigsaw_from_photos_to_its_guide(screen, table, landscape, tmp_path):
     expect(screen.locator("#photo-choice option:checked")).to_have_text("New photo: 12 found")
     screen.seen("found")
     tap(screen, "Back to the puzzle", "link")
-    tap(screen, "Delete")
+    tap(screen, "Delete the puzzle")
     tap(screen, "Delete it")
     expect(screen.get_by_role("button", name="Try a sample")).to_be_visible()
+
+
+def test_a_half_done_puzzle_says_what_is_missing_and_its_guide_is_in_view(screen, server, moved_in):
+    puzzle = server.settled(moved_in.path)
+    puzzle["solution"] |= {"status": "partial", "built": 982, "gaps": 3}
+    puzzle["photos"][0] |= {"pieces": 0, "parts": 1}
+    screen.route("**/api/puzzles/*", lambda route: route.fulfill(json=puzzle))
+    screen.goto(moved_in.page)
+    expect(screen.get_by_role("heading", name="Solved, but for 3 gaps")).to_be_visible()
+    expect(screen.get_by_role("img", name="The assembled puzzle")).not_to_have_js_property("naturalWidth", 0)
+    expect(screen.get_by_role("link", name="Open the guide")).to_be_in_viewport(ratio=1)
+    expect(screen.locator(".photo strong").first).to_have_text("Photo A · 1 built part")
 
 
 def test_a_lost_upload_is_named_and_can_be_sent_again(screen, moved_in, table):
@@ -77,12 +89,12 @@ def test_a_failed_delete_is_told_on_screen_and_can_be_tried_again(screen, moved_
     screen.may_fail_to_load = True
     screen.goto(moved_in.page)
     screen.route("**/api/**", lambda route: route.abort() if route.request.method == "DELETE" else route.fallback())
-    tap(screen, "Delete")
+    tap(screen, "Delete the puzzle")
     tap(screen, "Delete it")
     expect(screen.get_by_role("alert")).to_contain_text("The puzzle was not deleted.")
     expect(screen.get_by_role("alert")).to_be_in_viewport()
     screen.unroute("**/api/**")
-    tap(screen, "Delete")
+    tap(screen, "Delete the puzzle")
     tap(screen, "Delete it")
     expect(screen.get_by_role("button", name="Try a sample")).to_be_visible()
     assert not moved_in.folder.exists()
@@ -95,7 +107,7 @@ def test_a_folder_of_any_name_is_listed_and_its_downloads_bear_its_title(screen,
     with screen.expect_response(lambda response: response.request.method == "PATCH"):
         screen.get_by_label("Name of the puzzle").fill("Zürich by night")
         screen.keyboard.press("Enter")
-    for name, role, suffix in (("Download", "link", "zip"), ("Print the guide", "button", "pdf")):
+    for name, role, suffix in (("Download the puzzle", "link", "zip"), ("Print the guide", "button", "pdf")):
         with screen.expect_download() as download:
             tap(screen, name, role)
         assert download.value.suggested_filename == f"Zürich by night.{suffix}"

@@ -75,6 +75,7 @@ class Contents:
     steps: list[Step]
     built: list[list[int]] = field(default_factory=list)  # The rims, in the picture, of what the guide starts from.
     gaps: tuple[Gap, ...] = ()
+    gaps_in_picture: tuple[tuple[int, int], ...] = ()  # The middles of those in the main part, as x and y.
     grids: tuple[tuple[int, int], ...] = ()  # The rows and columns of each board.
     marks: tuple[Mark, ...] = ()  # The progress when the guide was written.
     numbered_order: tuple[str, ...] = ()  # The steps of an earlier guide of format 1.
@@ -154,6 +155,7 @@ def guide_contents(
         steps=steps,
         built=built,
         gaps=tuple(solution.gaps),
+        gaps_in_picture=_gaps_in_picture(layout, sheet),
         grids=tuple((board.rows, board.cols) for board in solution.boards),
     )
 
@@ -180,6 +182,16 @@ def middle_of(flat: Sequence[int]) -> complex:
 
 def jpeg_of(sheet: Sheet) -> bytes:
     return base64.b64decode(sheet.url.partition(",")[2])
+
+
+def _gaps_in_picture(layout: Layout, sheet: PictureSheet) -> tuple[tuple[int, int], ...]:
+    if layout.main_part is None or sheet.from_main_photo is None:
+        return ()
+    main = layout.places[layout.main_part]
+    centres = np.array([gap.centre for gap in layout.gaps if gap.board == main.board], dtype=complex)
+    return tuple(
+        (round(each.real), round(each.imag)) for each in project(sheet.from_main_photo, main.in_photo(centres))
+    )
 
 
 def _with_piles(pieces: Sequence[ShownPiece], steps: Sequence[Step]) -> list[ShownPiece]:

@@ -16,7 +16,7 @@ export function askAboutMisfit(state, host, piece) {
   dialog(`If ${piece.name} does not fit`,
     h("p", {}, "Check that you hold the right piece, turned as the small picture shows."),
     suspects.length > 0 && h("p", {}, "If it is still wrong, which piece does it not fit?"),
-    isBuiltIn && !suspects.length && h("p", {}, "If it is still wrong, leave it for later: the gap will be plainer once the others are in."),
+    isBuiltIn && h("p", {}, "If it does not fit what you had built, leave it for later: the gap will be plainer once the others are in."),
     h("div.choices", {},
       suspects.map((other) => button(`The one ${DIRECTIONS[puzzle.directionOf(piece, other)]} (${other.name})`, () => correct(other), ".closes")),
       rivals.map((rival) => button(`Show ${rival.name}, which might go here`, () => state.lookUp(rival), ".closes")),
@@ -50,7 +50,7 @@ export function tellOfChanges(state, cause = null) {
     line("Newly placed", placed),
     line("No longer loose in the photos", gone),
     misplaced.length > 0 && [
-      line("Laid already, so you may have to take them out", misplaced),
+      line("Laid already, and perhaps in the wrong place", misplaced),
       h("div.choices", {}, button("Mark as not laid", takeOut, ".closes")),
     ],
     actions(cause?.canBeUndone && button("Undo", () => state.undo(), ".closes"), button("Go on", null, ".primary.closes")),

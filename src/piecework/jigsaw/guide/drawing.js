@@ -2,6 +2,7 @@
 
 const MARK = "#ff2d87";
 const LESSER_MARK = "#0b63c5";
+const CHIEF_LABEL = "#ffb3d2"; // Where rings touch, this tells whose number it is.
 const INK = "#1d1d21";
 const VEIL = "rgb(236 232 224 / 0.8)";
 const BLANK = "rgb(236 232 224)";
@@ -45,7 +46,7 @@ export function veilAllBut(pen, image, { width, height, side }, shapes, gaps = n
   pen.restore();
 }
 
-function joined(shapes) {
+export function joined(shapes) {
   const all = new Path2D();
   shapes.forEach(({ path }) => all.addPath(path));
   return all;
@@ -91,7 +92,7 @@ export function tag(pen, { x, y }, text, paper, pixel) {
 export function ringPiece(pen, middle, radius, pixel, { isChief = true, turnDeg = null, label = null }) {
   outline(pen, ring(middle, radius), pixel, isChief);
   if (turnDeg !== null) pointToTop(pen, middle, radius, turnDeg, pixel);
-  if (label) tag(pen, { x: middle.x - radius / Math.SQRT2, y: middle.y + radius / Math.SQRT2 }, label, "#fff", pixel);
+  if (label) tag(pen, { x: middle.x - radius / Math.SQRT2, y: middle.y + radius / Math.SQRT2 }, label, isChief ? CHIEF_LABEL : "#fff", pixel);
 }
 
 /** Mark, on a ring round a piece, the side that will be its top. */

@@ -43,7 +43,10 @@ function carryOverStep(state, storageKey, numberedOrder) {
 class Guide {
   constructor(root, state, host) {
     Object.assign(this, { state, host, part: (id) => root.querySelector(`#${id}`) });
-    this.panes = new Panes(this.part("photo"), this.part("picture"), state, (...tap) => this.tap(...tap));
+    this.panes = new Panes(this.part("photo"), this.part("picture"), state, {
+      onTap: (...tap) => this.tap(...tap),
+      onDrawn: (pane, showsAll) => this.#nameZoomButton(pane, showsAll ? "Zoom in" : "Show all"),
+    });
     const wanted = location.hash.slice(1);
     state.mode = !state.puzzle.inOrder.length ? "look-up" : Object.hasOwn(MODES, wanted) ? wanted : "steps";
     this.#wireControls();
@@ -60,8 +63,7 @@ class Guide {
     const { part, state, panes } = this;
     ignoreDoubleTaps();
     part("menu").onclick = () => showMenu(state, this.host);
-    part("photo-whole").onclick = () => panes.photo.showAll();
-    part("picture-whole").onclick = () => panes.picture.showAll();
+    for (const pane of ["photo", "picture"]) part(`${pane}-zoom`).onclick = () => panes.toggleZoom(pane);
     part("photo-choice").onchange = ({ target: { value } }) => value !== STILL && state.update({ photo: Number(value), still: null });
     addEventListener("keydown", (event) => {
       if (state.mode !== "steps" || event.repeat || event.altKey || event.metaKey || event.target.closest("input, select, dialog")) return;
@@ -88,6 +90,11 @@ class Guide {
     refill(part("buttons"), mode.buttons(state, host));
     this.#drawPhotoChoice();
     this.panes.show(this.scene);
+  }
+
+  #nameZoomButton(pane, words) {
+    const control = this.part(`${pane}-zoom`);
+    if (control.textContent !== words) control.textContent = words;
   }
 
   #modeButton(name, title) {

@@ -15,7 +15,7 @@ function currentHint(state) {
 export const hintsMode = {
   title: "Hints",
 
-  scene: (state) => ({ veil: "full", ...(state.question && currentHint(state).stage) }),
+  scene: (state) => ({ veil: "full", ...(state.question ? currentHint(state).stage : { marksWaiting: true }) }),
 
   words(state) {
     if (state.wantsArea) return h("p.prompt", {}, "Tap the area of the puzzle whose pieces you want.");

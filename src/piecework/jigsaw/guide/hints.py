@@ -14,6 +14,7 @@ from piecework.jigsaw.guide.marks import Mark, marked
 from piecework.jigsaw.guide.steps import BUILT
 
 _QUARTERS = (("top left", "top right"), ("bottom left", "bottom right"))
+_NO_JOINS = "No two pieces of this puzzle are known to fit. Add more photos, and solve it again."
 _REACH = 0.85  # From a point to the middle of the piece that it means, in sides.
 
 
@@ -34,6 +35,8 @@ class Hints:
 
     def one_piece(self) -> Hint:
         """Offer the piece that the guide's next step would."""
+        if not self._contents.steps and self._contents.pieces:
+            return Hint(stages=(_NO_JOINS,))
         if not self._waiting:
             return Hint(stages=("Every piece with a known place is laid.",))
         piece = self._next_piece()
@@ -162,7 +165,7 @@ class Hints:
     def _main_board(self) -> list[ShownPiece]:
         """Return the loose pieces of the board that the guide starts with."""
         if not self._contents.steps:
-            raise InputError("No two pieces of this puzzle are known to fit. Add more photos, and solve it again.")
+            raise InputError(_NO_JOINS)
         number = self._pieces[self._contents.steps[0].name].placement.board
         return [each for each in self._contents.pieces if each.placement.board == number and each.in_picture]
 

@@ -6,11 +6,12 @@ import { button, h } from "./elements.js";
 export const lookUpMode = {
   title: "Look up",
 
-  scene: ({ lookedUp: piece }) => (piece ? { chosen: piece, photo: piece.photo, rings: [piece], places: [piece] } : {}),
+  scene: ({ lookedUp: piece }) => (piece ? { chosen: piece, photo: piece.photo, rings: [piece], places: [piece] } : { marksWaiting: true }),
 
   words(state) {
     if (state.lookedUp) return pieceCard(state, state.lookedUp);
     if (state.isCameraOn) return h("p.prompt", {}, "Show the camera one piece, on your open hand or on the table. Or tap any piece in its view.");
+    if (state.puzzle.pieces.length && !state.puzzle.inOrder.length) return h("p.prompt", {}, "No two pieces are known to fit, so there are no steps yet. Add photos of more pieces, and solve it again.");
     return h("p.prompt", {}, "Tap a piece in your photo to see where it goes, or one in the puzzle to see where it lies. Pinch or scroll to zoom.");
   },
 
@@ -32,7 +33,7 @@ function searchForm(state) {
   const field = h("input", {
     id: "search-name",
     name: "search",
-    placeholder: "Name, as B7",
+    placeholder: "A name, like B7",
     ariaLabel: "Find a piece by its name",
     autocapitalize: "characters",
     autocomplete: "off",

@@ -2,11 +2,13 @@
 //   chosen               the piece whose turn and place are given away
 //   photo, rings, labels the photo to turn to, the pieces ringed in it, and what is written by each
 //   places               the pieces whose places are marked
+//   marksWaiting         whether to point out, in what is built, the few places that are still to be filled
+//   gaps                 points to ring in the puzzle, for which there is no piece
 //   photoBoxes, pictureBoxes  areas to point out
 //   veil                 "faint" or "full", over the pieces that are not laid
-import { DOUBT, crossOut, outline, ring, ringPiece, spotlight, tag, veilAllBut } from "./drawing.js";
+import { DOUBT, crossOut, joined, outline, ring, ringPiece, spotlight, tag, veilAllBut } from "./drawing.js";
 import { boxRoundShapes, overlap } from "./geometry.js";
-import { lastLaid } from "./order.js";
+import { lastLaid, waitingPieces } from "./order.js";
 import { pieceAt } from "./puzzle.js";
 import { Viewer } from "./viewer.js";
 
@@ -17,25 +19,30 @@ const LEAST_PHOTO_SIDE_PX = 12;
 const STILL_SIDE_PX = 44;
 const LEAST_LABELLED_SIDE_PX = 34;
 const LEAST_RING_PX = 9;
+const FINGER_REACH_PX = 16;
 const THIN = 0.6; // For the rings of a crowd.
 // In sides.
 const TAP_REACH = 0.85;
 const GAP_RING_RADIUS = 0.6;
 
+const MOST_WAITING_MARKED = 60; // More make holes that are plain without a mark.
+
 const ringRadius = ({ box }, pixel) => Math.max(Math.hypot(box.width, box.height) / 2, LEAST_RING_PX * pixel);
 const sceneKey = (...lists) => JSON.stringify(lists.map((list) => list?.map((each) => each?.name ?? each)));
 
 export class Panes {
-  /** `onTap` is called with "photo" or "picture", the piece there if any, and the point. */
-  constructor(photoCanvas, pictureCanvas, state, onTap) {
+  /** `onTap` is called with "photo" or "picture", the piece there if any, and the point. `onDrawn` is told the pane, and whether all of it shows. */
+  constructor(photoCanvas, pictureCanvas, state, { onTap, onDrawn }) {
     this.state = state;
     const viewer = (canvas, pane, decorate, pieces, shapeFor) => new Viewer(canvas, {
       decorate,
       onTap: (point) => {
         this.tapped = pane;
-        onTap(pane, pieceAt(pieces(), shapeFor, point, TAP_REACH * this[pane].sheet.side), point);
+        const reach = Math.max(TAP_REACH * this[pane].sheet.side, FINGER_REACH_PX / this[pane].framing.scale);
+        onTap(pane, pieceAt(pieces(), shapeFor, point, reach), point);
         this.tapped = null;
       },
+      onDrawn: (showsAll) => onDrawn(pane, showsAll),
     });
     this.photo = viewer(photoCanvas, "photo", this.#markPhoto.bind(this), () => this.#lyingHere(), (piece) => this.#lying(piece));
     this.picture = viewer(pictureCanvas, "picture", this.#markPicture.bind(this), () => this.#placed(), (piece) => piece.placed);
@@ -45,15 +52,25 @@ export class Panes {
   show(scene) {
     const { puzzle, still, photo } = this.state;
     this.scene = scene;
-    this.photo.show(still?.sheet ?? puzzle.photos[photo].sheet);
-    this.picture.show(puzzle.picture);
+    const isNewPhoto = this.photo.show(still?.sheet ?? puzzle.photos[photo].sheet);
+    const isNewPicture = this.picture.show(puzzle.picture, scene.veil === "full" ? joined(puzzle.built) : null);
     const keys = {
-      photo: sceneKey([this.photo.sheet.url.length, photo, scene.chosen], scene.rings, scene.photoBoxes),
+      photo: sceneKey([photo, scene.chosen], scene.rings, scene.photoBoxes),
       picture: sceneKey([scene.chosen], scene.places, scene.pictureBoxes),
     };
-    if (keys.photo !== this.keys?.photo && this.tapped !== "photo") this.#framePhoto();
-    if (keys.picture !== this.keys?.picture && this.tapped !== "picture") this.#framePicture();
+    if (isNewPhoto || (keys.photo !== this.keys.photo && this.tapped !== "photo")) this.#framePhoto();
+    if (isNewPicture || (keys.picture !== this.keys.picture && this.tapped !== "picture")) this.#framePicture();
     this.keys = keys;
+  }
+
+  /** Go from part of a pane's picture to all of it, or from all of it to what is marked there. */
+  toggleZoom(pane) {
+    const viewer = this[pane];
+    if (!viewer.showsAll) return viewer.showAll();
+    const { chosen, rings = [], places = [] } = this.scene;
+    const shapes = pane === "photo" ? (chosen ? [chosen] : rings).map((piece) => this.#lying(piece)) : places.map(({ placed }) => placed);
+    const marked = shapes.filter(Boolean);
+    viewer.zoomIn(marked.length ? boxRoundShapes(marked) : { left: 0, top: 0, ...viewer.sheet }, PICTURE_SIDE_PX);
   }
 
   #framePhoto() {
@@ -124,11 +141,15 @@ export class Panes {
     if (scene.pictureBoxes) spotlight(pen, sheet, scene.pictureBoxes, pixel);
 
     const isSmall = sheet.side / pixel < LEAST_LABELLED_SIDE_PX;
+    const gapRing = (point) => ring(point, Math.max(GAP_RING_RADIUS * sheet.side, LEAST_RING_PX * pixel));
+    const waiting = scene.marksWaiting && puzzle.built.length ? shapes(waitingPieces(this.state)).filter(Boolean) : [];
+    if (waiting.length <= MOST_WAITING_MARKED) waiting.forEach((shape) => outline(pen, ring(shape, sheet.side / 2), THIN * pixel, false));
+    scene.gaps?.forEach((point) => outline(pen, gapRing(point), pixel));
     const places = scene.places?.filter(({ placed }) => placed) ?? [];
     for (const piece of places) {
       const { placed } = piece;
       // Its outline would give away its shape.
-      if (piece !== scene.chosen && places.length === 1) outline(pen, ring(placed, Math.max(GAP_RING_RADIUS * sheet.side, LEAST_RING_PX * pixel)), pixel);
+      if (piece !== scene.chosen && places.length === 1) outline(pen, gapRing(placed), pixel);
       else if (piece !== scene.chosen) outline(pen, ring(placed, sheet.side / 8), Math.min(pixel, sheet.side / 20));
       else outline(pen, isSmall && piece.count === 1 ? ring(placed, ringRadius(placed, pixel)) : placed.path, pixel);
     }

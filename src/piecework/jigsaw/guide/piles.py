@@ -8,7 +8,7 @@ from scipy.spatial import ConvexHull
 from piecework.core.plane import as_xy, length
 from piecework.jigsaw.layout import Layout
 
-EDGE_PILE = 1
+EDGE_PILE = 1  # If there are any edge pieces.
 
 _PIECES_IN_A_PILE = 40
 _MOST_AREAS = 8  # A table has room for few piles.
@@ -37,7 +37,7 @@ def sort_into_piles(centres: Mapping[str, complex], edges: Collection[str]) -> d
     """Return a pile for each piece, given where it goes. The areas get about equal numbers of pieces."""
     inner = [name for name in centres if name not in edges]
     count = int(np.clip(round(len(inner) / _PIECES_IN_A_PILE), 1, _MOST_AREAS))
-    areas = enumerate(_split(inner, centres, count), start=EDGE_PILE + 1)
+    areas = enumerate(_split(inner, centres, count), start=EDGE_PILE + 1 if edges else 1)
     return dict.fromkeys(edges, EDGE_PILE) | {name: pile for pile, area in areas for name in area}
 
 

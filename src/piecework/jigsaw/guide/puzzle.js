@@ -11,6 +11,7 @@ export class Puzzle {
     this.picture = contents.picture;
     this.boardCount = contents.board_count;
     this.gaps = contents.gaps;
+    this.gapsInPicture = contents.gaps_in_picture.map(([x, y]) => ({ x, y }));
     this.built = contents.built.map(shapeOf);
     this.pieces = contents.pieces.map((piece) => ({
       ...piece,

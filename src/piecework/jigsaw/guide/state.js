@@ -16,7 +16,8 @@ export class GuideState extends EventTarget {
     this.storageKey = storageKey;
     this.progress = new Progress(`${storageKey}-marks`, contents.marks);
     this.mode = "steps";
-    this.photo = 0; // The one on show, unless there is a `still`.
+    // The one on show, unless there is a `still`. At first it is one with a loose piece in it.
+    this.photo = contents.pieces.find(({ count }) => count === 1)?.photo ?? 0;
     this.still = null; // A new photo in which pieces were recognised: its `sheet`, its `pieces`, and the `unknown` rest.
     this.isCameraOn = false;
     this.load(contents);

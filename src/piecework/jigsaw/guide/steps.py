@@ -47,6 +47,8 @@ def order_steps(outcomes: Sequence[Outcome], layout: Layout) -> list[Step]:
     steps = []
     for number in sorted(range(len(layout.boards)), key=lambda number: number != main_board):
         members = {index: centres[index] for index in names if places[index].board == number}
+        if not any(neighbours[index] for index in members):
+            continue  # A built part that joins nothing has nowhere to go.
         for index in _Flood(members, neighbours, places).order(laid & members.keys()):
             earlier = sorted(laid.intersection(neighbours[index]), reverse=True)
             around = {_direction(centres[index], places[other], centres[other]): names[other] for other in earlier}

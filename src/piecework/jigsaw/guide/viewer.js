@@ -1,11 +1,13 @@
 // A picture on a canvas that can be dragged, pinched, scrolled and tapped.
+import { outline } from "./drawing.js";
 import { distance } from "./geometry.js";
 
 const TAP_SLOP_PX = 8;
 const CLOSEST_SIDES_ACROSS = 2;
 const MARGIN_SIDES = 0.8; // Room for the marks on a piece at the edge.
 const MARKS_PX = 20; // The same, on the screen.
-const MAP_PX = 44;
+const MAP_PX = 64;
+const LEAST_ZOOM_IN = 2;
 const WHEEL_ZOOM_PER_PX = 0.002;
 
 const loadedImages = new Map();
@@ -25,10 +27,22 @@ export function keepImages(urls) {
   urls.forEach(imageAt);
 }
 
+function shrunk(image, zoom) {
+  const [width, height] = [image.naturalWidth, image.naturalHeight].map((length) => Math.ceil(zoom * length));
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  Object.assign(canvas.getContext("2d"), { imageSmoothingQuality: "high" }).drawImage(image, 0, 0, width, height);
+  return canvas;
+}
+
 export class Viewer {
-  /** `decorate` draws over the picture, in its pixels, and is told which box of them shows. `onTap` is given a point in them. */
-  constructor(canvas, { decorate, onTap }) {
-    Object.assign(this, { canvas, decorate, onTap, pointers: new Map(), view: null, sheet: null });
+  #thumbnail = null;
+
+  /**
+   * `decorate` draws over the picture, in its pixels, and is told which box of them shows. `onTap` is given a point in them.
+   * `onDrawn` is told whether all of the picture shows.
+   */
+  constructor(canvas, { decorate, onTap, onDrawn }) {
+    Object.assign(this, { canvas, decorate, onTap, onDrawn, pointers: new Map(), view: null, sheet: null });
     new ResizeObserver(() => this.redraw()).observe(canvas);
     canvas.addEventListener("pointerdown", (event) => this.#press(event));
     canvas.addEventListener("pointermove", (event) => this.#move(event));
@@ -40,12 +54,18 @@ export class Viewer {
     }, { passive: false });
   }
 
-  show(sheet) {
-    if (sheet.url !== this.sheet?.url) this.showAll();
-    this.sheet = sheet;
+  /** Return whether it is a new picture, which starts whole. With a path for `mapClip`, the map shows only what is inside it. */
+  show(sheet, mapClip = null) {
+    const isNew = sheet.url !== this.sheet?.url;
+    if (isNew) {
+      this.#thumbnail = null;
+      this.showAll();
+    }
+    Object.assign(this, { sheet, mapClip });
     this.image = imageAt(sheet.url);
     if (!this.image.complete) this.image.addEventListener("load", () => this.redraw(), { once: true });
     this.redraw();
+    return isNew;
   }
 
   showAll() {
@@ -64,6 +84,18 @@ export class Viewer {
     const scale = Math.min(sidePx, this.sideToFit(box)) / this.sheet.side;
     this.view = { x: box.left + box.width / 2, y: box.top + box.height / 2, scale };
     this.redraw();
+  }
+
+  /** As `focus`, but plainly closer than now, even if some of the box is then out of view. */
+  zoomIn(box, sidePx) {
+    const leastScale = LEAST_ZOOM_IN * this.framing.scale;
+    this.focus(box, sidePx);
+    this.view.scale = Math.max(this.view.scale, leastScale);
+  }
+
+  get showsAll() {
+    const { left, top, width, height } = this.framing;
+    return left <= 0 && top <= 0 && left + width >= this.sheet.width && top + height >= this.sheet.height;
   }
 
   /** The view as it is drawn: never smaller than the canvas needs, and never off the picture. */
@@ -102,6 +134,7 @@ export class Viewer {
     this.decorate(pen, 1 / scale, framing);
     if (framing.width * framing.height < (this.sheet.width * this.sheet.height) / 2) this.#drawMap(pen, framing);
     this.canvas.dataset.framing = JSON.stringify({ scale, left, top });
+    this.onDrawn(this.showsAll);
   }
 
   /** Show in a corner which part of the picture this is. */
@@ -110,12 +143,18 @@ export class Viewer {
     pen.setTransform(new DOMMatrix().scale(devicePixelRatio).translate(4, 4).scale(zoom));
     const whole = new Path2D();
     whole.rect(0, 0, this.sheet.width, this.sheet.height);
-    Object.assign(pen, { fillStyle: "rgb(255 255 255 / 0.8)", strokeStyle: "#1d1d21", lineWidth: 1 / zoom });
+    Object.assign(pen, { fillStyle: "#fff", strokeStyle: "#fff", lineWidth: 4 / zoom });
     pen.fill(whole);
     pen.stroke(whole);
     pen.clip(whole);
-    pen.fillStyle = "#0b63c5";
-    pen.fillRect(left, top, width, height);
+    pen.save();
+    if (this.mapClip) pen.clip(this.mapClip);
+    this.#thumbnail ??= shrunk(this.image, zoom * devicePixelRatio); // Shrinking it for every frame would be slow.
+    pen.drawImage(this.#thumbnail, 0, 0, this.sheet.width, this.sheet.height);
+    pen.restore();
+    const inView = new Path2D();
+    inView.rect(left, top, width, height);
+    outline(pen, inView, 1 / zoom, false);
   }
 
   #press(event) {

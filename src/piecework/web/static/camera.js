@@ -23,7 +23,7 @@ class Camera {
     this.words = h("span.camera-words", { role: "status" });
     this.toggle = button("Camera", () => (this.finder ? this.#stop() : this.#start()), ".small");
     root.querySelector("#photo").after(h("div.camera", {}, this.video, this.overlay));
-    root.querySelector("#photo-whole").before(this.words, this.toggle);
+    root.querySelector("#photo-zoom").before(this.words, this.toggle);
     addEventListener("pagehide", () => this.#stop());
 
     const found = new URLSearchParams(location.search).get("found");

@@ -5,7 +5,7 @@ import { call } from "./server.js";
 
 const TIPS = [
   ["Lay them out", "Face up, a finger apart, on a plain cloth that is unlike them in colour."],
-  ["Shoot from above", "Up to fifty pieces a photo, in soft light. Leave them lying as they are."],
+  ["Shoot from above", "Up to sixty pieces a photo, in soft light, and one photo of what you have built. Leave the pieces where they lie."],
   ["Follow the guide", "It shows which piece to take, how to turn it, and where it goes."],
 ];
 

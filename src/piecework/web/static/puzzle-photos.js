@@ -49,7 +49,7 @@ function photoCard(store, { letter, source, pieces, parts, advice, picture, thum
       ? h("button.plain", { onclick: () => enlarge(title, picture, advised()) }, h("img", { src: thumbnail, alt: `${title}, with its pieces outlined` }))
       : h("div.blank"),
     h("div.words", {},
-      h("strong", {}, title, pieces !== null && ` · ${counted(pieces, "piece")}`, parts > 0 && ` · ${counted(parts, "built part")}`),
+      h("strong", {}, title, pieces !== null && (pieces > 0 || !parts) && ` · ${counted(pieces, "piece")}`, parts > 0 && ` · ${counted(parts, "built part")}`),
       h("span.quiet", {}, source),
       advice.length ? advice.map(({ message }) => h("p.advice", {}, message)) : pieces !== null && h("span.good", {}, "✓ A good photo"),
       actions(button("Retake", retake, ".small"), button("Remove", remove, ".small")),

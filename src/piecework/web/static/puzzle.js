@@ -1,9 +1,9 @@
 // The page of one jigsaw: its photos, its solution, and the way to its guide.
 import { enabledIf } from "/guide-code/elements.js";
-import { Bar, acceptDrops, actions, button, counted, dialog, enlarge, fill, h, notice, picker, zoomable } from "./dom.js";
+import { Bar, acceptDrops, actions, button, dialog, fill, h, notice } from "./dom.js";
 import { photosSection } from "./puzzle-photos.js";
+import { resultSection } from "./puzzle-result.js";
 import { storeOf } from "./puzzle-store.js";
-import { downloadPdf, findPieces, guideAddress } from "./puzzle-work.js";
 import { pause, showJob } from "./server.js";
 
 const POLL_MS = 300;
@@ -52,7 +52,7 @@ class PuzzlePage {
     const job = puzzle.jobs.find(({ kind }) => kind in JOB_WORDS);
     const hasPhotos = puzzle.photos.length + puzzle.arrivals.length > 0;
     this.drawPart("heading", puzzle.name, () => this.heading());
-    this.drawPart("result", [puzzle.solution, puzzle.cover, puzzle.corrections, puzzle.laid, puzzle.is_stale], () => puzzle.solution && this.result());
+    this.drawPart("result", [puzzle.solution, puzzle.cover, puzzle.corrections, puzzle.laid, puzzle.is_stale], () => puzzle.solution && resultSection(store));
     this.drawPart("photos", [puzzle.photos, puzzle.box, puzzle.solution, puzzle.is_stale, waiting], () => photosSection(store, waiting));
     const canSolve = !job && hasPhotos && (!puzzle.solution || puzzle.is_stale);
     this.drawPart("dock", [canSolve, sending.length, !puzzle.solution], () => canSolve && this.solveButton());
@@ -84,44 +84,6 @@ class PuzzlePage {
     return enabledIf(!sending.length, button(words, () => solve(), ".primary.large"));
   }
 
-  result() {
-    const { store } = this;
-    const { solution, cover, on_box: onBox, corrections, laid, is_stale: isStale } = store.puzzle;
-    const { status, pieces, placed, doubtful, boards, built, gaps, problems } = solution;
-    const [rows, cols] = boards[0] ?? [];
-    const shape = boards.length > 1 ? `, in ${counted(boards.length, "group")}` : rows ? `, ${rows} by ${cols}` : "";
-    const isFinished = status === "solved" && !pieces;
-    return h("section.panel.result", {},
-      zoomable("The assembled puzzle", cover),
-      h("div.stack.close", {},
-        h("h2", {}, status === "solved" ? "Solved" : placed ? "Partly solved" : "Not solved"),
-        built > 0 && h("p", {}, isFinished ? "It is finished." : `About ${counted(built, "piece")} built already.`),
-        gaps > 0 && h("p", {}, `No photographed piece fills ${counted(gaps, "place")}, marked in red.`),
-        pieces > 0 && h("p", {}, `${placed} of ${counted(pieces, "piece")} placed${placed ? shape : ""}.`, doubtful > 0 && ` ${doubtful} to check.`),
-        status !== "solved" && h("p.quiet", {}, "Photos of the missing pieces, or the box picture, will help."),
-        isStale && notice("warn", "The photos have changed since. Solve again to use them."),
-        actions(
-          h("a.button.primary", { href: guideAddress(store.id) }, laid ? `Go on (${laid} laid)` : "Open the guide"),
-          h("a.button", { href: guideAddress(store.id, "hints") }, "Just a hint"),
-          onBox && button("Places on the box", () => enlarge(`${counted(solution.on_box, "piece")} found on the box`, onBox)),
-          button("Print the guide", () => store.attempt("The guide to print was not made.", () => downloadPdf(store.id))),
-          picker("Find these pieces", ([file]) => this.find(file)),
-        ),
-        h("p.quiet", {}, "Moved some pieces? Photograph them where they are now, and tap each to see its place."),
-        problems.length > 0 && h("details", {}, h("summary", {}, "To check or retake"), h("ul", {}, problems.map((words) => h("li", {}, words)))),
-        corrections.map(({ words, names }) => h("p.row", {}, `You said: ${words}.`, button("Undo", () => store.solve({ forget: [names] }), ".small"))),
-      ),
-    );
-  }
-
-  find(file) {
-    const { store } = this;
-    return store.attempt(`${file.name} was not searched.`, async () => {
-      const job = await findPieces(store.id, file);
-      if (job) location.href = guideAddress(store.id, "look-up", { found: job.id });
-    });
-  }
-
   footer() {
     const { store } = this;
     const [words, consequence] = store.puzzle?.is_linked
@@ -134,6 +96,6 @@ class PuzzlePage {
       h("p", {}, consequence),
       actions(button("Keep it", null, ".closes"), button(`${words} it`, remove, ".danger.closes")),
     );
-    return actions(h("a.button", { href: `/api/${store.path}/download`, download: "" }, "Download"), button(words, confirm));
+    return actions(h("a.button", { href: `/api/${store.path}/download`, download: "" }, "Download the puzzle"), button(`${words} the puzzle`, confirm));
   }
 }
