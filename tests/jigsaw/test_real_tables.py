@@ -170,6 +170,15 @@ def test_a_stranger_that_misfits_on_two_sides_is_not_put_into_the_last_hole(phot
 
 
 @pytest.mark.slow
+def test_a_stranger_from_the_same_die_is_known_by_its_print(photograph):
+    table = photograph(cut=CUT, is_loose=np.arange(24) != 8)
+    stranger = photograph(cut=CUT, picture=data.rocket(), is_loose=np.arange(24) == 8).photos[0]
+    solution = solve([table.folder, stranger.rename(stranger.with_name("stranger.jpg"))])
+    assert [piece.board for piece in solution.pieces if piece.source == "stranger.jpg"] == [None]
+    assert score(solution, table.truth).right == 34
+
+
+@pytest.mark.slow
 def test_a_blank_tray_that_was_shuffled_counts_once(photograph):
     first, second = (
         photograph(die_seed=1, seed=seed, face_down=True, is_loose=np.arange(24) < 14, pieces_per_photo=14)

@@ -45,6 +45,7 @@ _BUILT_LOG_ODDS = 50.0  # For a join inside a built part, which no evidence may 
 class Matching:
     parameters: Parameters
     sides: Sides  # As calibrated.
+    features: PairFeatures  # Of those sides.
     evidence: Evidence
 
     @property
@@ -73,7 +74,9 @@ def match_sides(as_seen: Sides, progress: Progress, earlier: Parameters | None =
 def match_by(parameters: Parameters, as_seen: Sides) -> Matching:
     """Return the matching that these parameters came from, with no more fitting."""
     sides = parameters.calibration.applied_to(as_seen)
-    return Matching(parameters=parameters, sides=sides, evidence=_evidence(sides, PairFeatures(sides), parameters))
+    features = PairFeatures(sides)
+    evidence = _evidence(sides, features, parameters)
+    return Matching(parameters=parameters, sides=sides, features=features, evidence=evidence)
 
 
 def _evidence(sides: Sides, features: PairFeatures, parameters: Parameters) -> Evidence:
@@ -167,4 +170,4 @@ def _score(as_seen: Sides, earlier: Parameters) -> Matching:
         weights = marked_down(weights, null_model.overconfidence * (1 - proven_share))
         parameters, evidence, joins = weighed(weights, max(null_model.mated_share, proven_share))
     parameters = replace(parameters, sure_joins=joins[~sides.is_hidden[joins].any(axis=1)])
-    return Matching(parameters=parameters, sides=sides, evidence=evidence)
+    return Matching(parameters=parameters, sides=sides, features=features, evidence=evidence)

@@ -102,6 +102,12 @@ def log_odds(features: Floats, weights: Floats) -> Floats:
     return np.asarray(np.logaddexp(np.logaddexp(if_sound, if_damaged), WORST_LOG_ODDS))
 
 
+def colour_log_odds(features: Floats, weights: Floats) -> Floats:
+    """Return what the print alone adds to the log-odds of each row of features."""
+    columns = np.flatnonzero(_IS_COLOUR)
+    return np.asarray(features[:, columns] @ weights[columns])
+
+
 def marked_down(weights: Floats, by_log_odds: float) -> Floats:
     """Return weights that give every pair this much less."""
     return np.append(weights[:-1], weights[-1] - by_log_odds)

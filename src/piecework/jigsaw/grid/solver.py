@@ -63,7 +63,7 @@ class GridMatch:
         else:
             assembly = self.features.assembly
         vouched_for = {piece for rule in rules for piece in (rule.first, rule.second) if rule.fits}
-        assembly = without_strays(assembly, evidence, pieces, vouched_for)
+        assembly = without_strays(assembly, matching, evidence, pieces, vouched_for)
         return as_layout(self.detected, self.features, matching, assembly)
 
     def _undisturbed_joins(self, rules: Sequence[Rule]) -> Ints | None:

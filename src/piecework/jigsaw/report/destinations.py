@@ -3,10 +3,8 @@
 import numpy as np
 
 from piecework.core.arrays import Floats, Points
-from piecework.core.plane import fit_quadrilateral, project
+from piecework.core.plane import UNIT_SQUARE, fit_quadrilateral, project
 from piecework.jigsaw.layout import Layout, Place
-
-_SQUARE = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
 
 
 def view_of(layout: Layout, board: int | None, point: complex) -> Place | None:
@@ -20,7 +18,7 @@ def view_of(layout: Layout, board: int | None, point: complex) -> Place | None:
 
 def pose_in_photo(place: Place, view: Place) -> Floats:
     """Return the homography from a piece's own photo to where it goes in the photo of a part."""
-    square = place.centre + _SQUARE * np.sqrt(place.count)
+    square = place.centre + UNIT_SQUARE * np.sqrt(place.count)
     return np.asarray(fit_quadrilateral(square, view.in_photo(square)) @ place.pose)
 
 
