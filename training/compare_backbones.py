@@ -1,6 +1,6 @@
 """Train a segmenter for a fixed CPU time, on a pretrained ResNet-18 or from nothing, and score it on unseen scenes.
 
-Usage: compare_backbones.py SCENES.npy {pretrained | own} SECONDS. The first needs huggingface_hub and safetensors.
+Usage: compare_backbones.py SCENES.npy {pretrained | own} SECONDS.
 """
 
 import sys

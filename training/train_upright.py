@@ -1,84 +1,139 @@
-"""Train the network that tells the way up of a picture. Usage: train_upright.py PHOTOGRAPHS WEIGHTS.onnx"""
+"""Train the network that tells the way up of a picture. Usage: train_upright.py PHOTOGRAPHS FONTS WEIGHTS.onnx
+
+A few hundred pictures cannot teach what faces and things look like. So a pretrained body stays as it is, and only a
+small head learns.
+"""
 
 import argparse
-from collections import OrderedDict
+from itertools import compress
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
-from learning import Learner, save
+from learning import save
+from mobilenet import FEATURES, pretrained_mobilenet
+from PIL import Image, ImageDraw, ImageFont
 from scenes.prints import load_photographs
-from torch import nn
+from tile_pictures import PROSE, SYMBOL_FONTS
+from torch import Tensor, nn
 from torch.nn import functional
-from unet import Residual, convolution
 
 from piecework.jigsaw.upright import PICTURE_PX, as_planes
 
-PICTURES_PER_STEP = 12
-LETTERED_SHARE = 0.2
-GREY_SHARE = 0.2
-WORDS = "Puzzle Happy Birthday Great Little World Friends Summer Garden Kingdom 1000 pieces adventure STAR PARK LOVE"
+DRAWN_PX = 320
+CARTOON_SHARE, LETTERED_SHARE, GREY_SHARE = 0.25, 0.2, 0.1
+CARTOONS = "lang-*.webp"  # The people, animals and things of GCompris's vocabulary.
+HIDDEN = 64
+PICTURES_AT_ONCE, PICTURES_PER_STEP = 4, 64
+RATE, WEIGHT_DECAY, DROPPED_SHARE, LABEL_SMOOTHING = 0.003, 0.1, 0.3, 0.1
 REPORT_STEPS = 250
 
 
-def network() -> nn.Module:
-    layers = [convolution(4, 16, size=4, stride=2), convolution(16, 32, stride=2), convolution(32, 48, stride=2)]
-    layers += [Residual(48), convolution(48, 64, stride=2), Residual(64)]
-    named = {"body": nn.Sequential(*layers), "head": nn.Conv2d(64, 1, 1), "mean": nn.AdaptiveAvgPool2d(1)}
-    return nn.Sequential(OrderedDict(named))
+class Head(nn.Module):
+    """Each part of a picture votes on how upright it looks, knowing how high up it is."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.norm, self.dropout = nn.BatchNorm2d(FEATURES), nn.Dropout2d(DROPPED_SHARE)
+        self.hidden, self.vote = nn.Conv2d(FEATURES, HIDDEN, 1), nn.Conv2d(HIDDEN, 1, 1)
+        self.by_height = nn.Parameter(torch.zeros(HIDDEN, 1, 1))
+
+    def forward(self, features: Tensor) -> Tensor:
+        heights = torch.linspace(1, -1, features.shape[2])[:, None]
+        hidden = self.hidden(self.dropout(self.norm(features))) + heights * self.by_height
+        return self.vote(hidden.relu()).mean(dim=(1, 2, 3))
 
 
-def upright_crop(photographs: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
-    """Return part of a picture, changed in every way that keeps its top at the top."""
-    photograph = photographs[rng.integers(len(photographs))]
-    height, width = (int(length * rng.uniform(0.4, 1)) for length in photograph.shape[:2])
-    top, left = rng.integers(np.array(photograph.shape[:2]) - (height, width) + 1)
-    crop = cv2.resize(photograph[top : top + height, left : left + width], 2 * (2 * PICTURE_PX,))
-    crop = np.ascontiguousarray(crop[:, :: rng.choice([-1, 1])])
-    if rng.random() < LETTERED_SHARE:
-        crop = np.ascontiguousarray(np.rot90(crop, rng.integers(4) * (rng.random() < 0.5)))
+class Pictures:
+    """Photographs, and collages of cartoons and lettering, changed in every way that keeps their top at the top."""
+
+    def __init__(self, photographs: Path, fonts: Path, rng: np.random.Generator) -> None:
+        self.photographs = [cv2.resize(each, None, fx=0.6, fy=0.6) for each in load_photographs(photographs)]
+        self.cartoons = [Image.open(path).convert("RGBA") for path in sorted(photographs.rglob(CARTOONS))]
+        self.fonts = [path for path in sorted(fonts.rglob("*.[ot]tf")) if not path.name.startswith(SYMBOL_FONTS)]
+        self.words = " ".join(path.read_text() for path in sorted(PROSE.iterdir())).split()
+        self.rng = rng
+
+    def draw(self) -> np.ndarray:
+        rng = self.rng
+        picture = self._crop()
+        additions = (self._add_cartoons, self._add_lettering)
+        are_added = rng.random(len(additions)) < (CARTOON_SHARE, LETTERED_SHARE)
+        if are_added.any() and rng.random() < 0.7:  # The background must not give the answer away.
+            plain = Image.new("RGB", picture.size, tuple(rng.integers(256, size=3)))
+            picture = Image.blend(picture.rotate(90 * rng.integers(4)), plain, rng.choice([0, 0.6, 1]))
+        for add in compress(additions, are_added):
+            add(picture)
+        colours = cv2.resize(np.float32(picture), (PICTURE_PX, PICTURE_PX), interpolation=cv2.INTER_AREA)
+        grey = colours.mean(axis=2, keepdims=True)
+        colours = grey + (colours - grey) * rng.uniform(0.5, 1.4) * (rng.random() > GREY_SHARE)
+        colours = (colours - 128) * rng.uniform(0.6, 1.2) + 128 + rng.normal(0, 15) + rng.normal(0, 8, 3)
+        return np.uint8(np.clip(colours + rng.uniform(0, 5) * rng.standard_normal(grey.shape, np.float32), 0, 255))
+
+    def _crop(self) -> Image.Image:
+        photograph = self.photographs[self.rng.integers(len(self.photographs))]
+        height, width = (int(length * self.rng.uniform(0.5, 1)) for length in photograph.shape[:2])
+        top, left = self.rng.integers(np.array(photograph.shape[:2]) - (height, width) + 1)
+        crop = photograph[top : top + height, left : left + width][:, :: self.rng.choice([-1, 1])]
+        return Image.fromarray(cv2.resize(crop, (DRAWN_PX, DRAWN_PX)))
+
+    def _add_cartoons(self, picture: Image.Image) -> None:
+        for _ in range(self.rng.integers(1, 5)):
+            size = DRAWN_PX * self.rng.uniform(0.3, 0.9) * self.rng.uniform(0.8, 1.2, 2)
+            cartoon = self.cartoons[self.rng.integers(len(self.cartoons))].resize(size.astype(int).tolist())
+            corner = self.rng.uniform(0.15, 0.85, 2) * DRAWN_PX - size / 2
+            picture.paste(cartoon, corner.astype(int).tolist(), cartoon)
+
+    def _add_lettering(self, picture: Image.Image) -> None:
+        rng = self.rng
         for _ in range(rng.integers(1, 4)):
-            words, ink = " ".join(rng.choice(WORDS.split(), 2)), rng.choice([0, 255], 3).tolist()
-            start, font = (
-                (int(rng.integers(60)), int(rng.integers(25, len(crop)))),
-                cv2.FontFace(rng.choice(["sans", "italic", "uni"])),
-            )
-            cv2.putText(crop, words, start, ink, font, int(rng.integers(16, 48)), int(rng.integers(400, 800)))
-    crop = cv2.resize(crop, (PICTURE_PX, PICTURE_PX), interpolation=cv2.INTER_AREA).astype(np.float32)
-    grey = crop.mean(axis=2, keepdims=True)
-    crop = grey + (crop - grey) * rng.uniform(0.5, 1.5) * (rng.random() > GREY_SHARE)
-    crop = (crop - 128) * rng.uniform(0.6, 1.3) + 128 + rng.normal(0, 20) + rng.normal(0, 8, 3)
-    return np.uint8(np.clip(crop + rng.uniform(0, 10) * rng.standard_normal(grey.shape, np.float32), 0, 255))
+            size_px = int(np.exp(rng.uniform(np.log(16), np.log(70))))
+            font = ImageFont.truetype(self.fonts[rng.integers(len(self.fonts))], size_px)
+            lines = "\n".join(" ".join(rng.choice(self.words, 4)) for _ in range(rng.integers(1, 200 // size_px)))
+            start, ink = rng.uniform((-0.1, 0), (0.4, 0.8)) * DRAWN_PX, tuple(rng.choice([0, 255], 3))
+            ImageDraw.Draw(picture).text(start.tolist(), rng.choice([lines, lines.upper()]), ink, font)
+
+
+@torch.no_grad()
+def features_by_turn(body: nn.Module, pictures: list[np.ndarray]) -> Tensor:
+    """Return the features of each picture after none, one, two and three quarter turns."""
+    planes = torch.from_numpy(as_planes(np.array([np.rot90(each, turns) for each in pictures for turns in range(4)])))
+    return body(planes.contiguous(memory_format=torch.channels_last)).unflatten(0, (-1, 4)).half()
+
+
+def train_head(features: Tensor, steps: int) -> Head:
+    head, losses = Head(), []
+    adam = torch.optim.AdamW(head.parameters(), weight_decay=WEIGHT_DECAY)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(adam, RATE, total_steps=steps)
+    for step in range(1, steps + 1):
+        batch = features[torch.randint(len(features), (PICTURES_PER_STEP,))].flatten(0, 1).float()
+        no_turn = torch.zeros(PICTURES_PER_STEP, dtype=torch.long)
+        loss = functional.cross_entropy(head(batch).reshape(-1, 4), no_turn, label_smoothing=LABEL_SMOOTHING)
+        adam.zero_grad()
+        loss.backward()
+        adam.step()
+        schedule.step()
+        losses.append(loss.item())
+        if step % REPORT_STEPS == 0:
+            print(f"step {step}: loss {np.mean(losses[-REPORT_STEPS:]):.4f}", flush=True)
+    return head.eval()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photographs", type=Path)
+    parser.add_argument("fonts", type=Path)
     parser.add_argument("weights", type=Path)
-    parser.add_argument("--steps", type=int, default=2500)
-    parser.add_argument("--bfloat16", action="store_true", help="twice as fast on a processor that has this format")
+    parser.add_argument("--pictures", type=int, default=5000)
+    parser.add_argument("--steps", type=int, default=750)
     options = parser.parse_args()
     torch.manual_seed(0)
-    rng = np.random.default_rng(0)
-    photographs = [
-        cv2.resize(each, (320, 320), interpolation=cv2.INTER_AREA) for each in load_photographs(options.photographs)
-    ]
-    model = network().to(memory_format=torch.channels_last)
-    learner, losses = Learner(model, options.steps), []
-    for step in range(1, options.steps + 1):
-        crops = (upright_crop(photographs, rng) for _ in range(PICTURES_PER_STEP))
-        planes = torch.from_numpy(as_planes(np.array([np.rot90(crop, turns) for crop in crops for turns in range(4)])))
-        with torch.autocast("cpu", enabled=options.bfloat16):
-            log_odds = model(planes.contiguous(memory_format=torch.channels_last)).reshape(-1, 4)
-        loss = functional.cross_entropy(
-            log_odds.float(), torch.zeros(len(log_odds), dtype=torch.long), label_smoothing=0.1
-        )
-        learner.learn(loss, step)
-        losses.append(loss.item())
-        if step % REPORT_STEPS == 0:
-            print(f"step {step}: loss {np.mean(losses[-REPORT_STEPS:]):.4f}", flush=True)
-    save(model, planes[:4], {0: "pictures"}, options.weights)
+    pictures = Pictures(options.photographs, options.fonts, np.random.default_rng(0))
+    body = pretrained_mobilenet().to(memory_format=torch.channels_last)
+    batches = ([pictures.draw() for _ in range(PICTURES_AT_ONCE)] for _ in range(options.pictures // PICTURES_AT_ONCE))
+    head = train_head(torch.cat([features_by_turn(body, batch) for batch in batches]), options.steps)
+    save(nn.Sequential(body, head), torch.zeros(4, 3, PICTURE_PX, PICTURE_PX), {0: "pictures"}, options.weights)
 
 
 if __name__ == "__main__":

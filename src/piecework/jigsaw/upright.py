@@ -1,7 +1,7 @@
 """Choose the way up of each board, where no box and no built part shows it.
 
-A small network judges the assembled picture. It has learnt from photographs, paintings and lettering which way up
-they belong: see `training/train_upright.py`. It goes mostly by sky and ground, and is poor at faces and text.
+A network judges the assembled picture. Its body is MobileNetV3, which knows faces and things from ImageNet. Its head
+has learnt the way up of photographs, cartoons and lettering: see `training/train_upright.py`.
 """
 
 from collections.abc import Sequence
@@ -11,16 +11,18 @@ import numpy as np
 
 from piecework.core.arrays import Floats, Pixels
 from piecework.core.networks import run_network
-from piecework.core.plane import as_xy, project, similarity
+from piecework.core.plane import as_xy, nearest_pixels, project, similarity
 from piecework.core.rasters import resize, warp
 from piecework.jigsaw.layout import Layout, Place
 
-PICTURE_PX = 96
+PICTURE_PX = 192
 
 _MOSAIC_PX = 2 * PICTURE_PX
 _LEAST_PIECES = 4
 _LANDSCAPE_LOG_ODDS = 0.7  # About two puzzles in three are wider than they are high.
 _GREY = 128
+_IMAGENET_MEANS = np.array([123.7, 116.3, 103.5], np.float32)
+_IMAGENET_SPREADS = np.array([58.4, 57.1, 57.4], np.float32)
 
 
 def turn_upright(layout: Layout, grid: tuple[int, int] | None) -> Layout:
@@ -51,9 +53,9 @@ def upright_log_odds(picture: Pixels) -> Floats:
 
 
 def as_planes(pictures: Pixels) -> Floats:
-    """Return square pictures as the network takes them: three planes of colour, and one that says how high up it is."""
-    heights = np.broadcast_to(np.linspace(1, -1, PICTURE_PX, dtype=np.float32)[:, None, None], (*pictures.shape[:3], 1))
-    return np.ascontiguousarray(np.concatenate([pictures / np.float32(64) - 2, heights], axis=-1).transpose(0, 3, 1, 2))
+    """Return square pictures as the network takes them."""
+    standardised = (pictures - _IMAGENET_MEANS) / _IMAGENET_SPREADS
+    return np.ascontiguousarray(standardised.transpose(0, 3, 1, 2), np.float32)
 
 
 def _mosaic(places: Sequence[Place]) -> Pixels:
@@ -65,7 +67,7 @@ def _mosaic(places: Sequence[Place]) -> Pixels:
     width, height = np.maximum(zoom * np.ptp(extent, axis=0), 1).astype(int).tolist()
     mosaic = np.full((height, width, 3), _GREY, np.uint8)
     for place, outline in zip(places, outlines, strict=True):
-        points = np.round(as_xy(project(to_mosaic, outline))).astype(np.int32)
+        points = nearest_pixels(project(to_mosaic, outline))
         left, top = np.maximum(points.min(axis=0), 0).tolist()
         window = mosaic[top : points[:, 1].max() + 1, left : points[:, 0].max() + 1]
         if window.size:
