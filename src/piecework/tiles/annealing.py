@@ -1,85 +1,34 @@
-"""Improve a full frame by simulated annealing, with moves that carry whole blocks of tiles.
-
-Where joins are weak, as in compressed sky or between lines of print, merging leaves runs of tiles in the wrong place.
-A *frame* here holds, for each cell, the side of its tile that faces up.
-"""
+"""Improve a full frame by simulated annealing, with moves that carry whole blocks of tiles."""
 
 import numpy as np
 
-from piecework.assembly.evidence import Evidence
-from piecework.assembly.layout import STEPS, Layout
-from piecework.assembly.ranking import ranks
+from piecework.assembly.layout import STEPS
 from piecework.core.arrays import Ints
 from piecework.core.jit import inlined, lean_kernel
 from piecework.core.progress import Progress
-from piecework.tiles.confidence import join_leads
+from piecework.tiles.frames import UNITS_PER_LOG_ODDS, JoinTable, layout_of_frame
 
-_MOST_TILES = 2500  # The table of log-odds grows with their square.
-_UNITS_PER_LOG_ODDS = 16  # The table holds 16-bit integers.
-_MOST_WEAK_SIDES = 1200  # Every pair of these is scored.
 # Set on scrambles of drawn pages, and of scikit-image's and Debian's photographs as JPEG.
-_UNLISTED_LOG_ODDS = -5.0
-_CLEAR_LEAD = 3.0
 _MATES_TRIED = 12
-_TEMPERATURES = np.geomspace(2.5, 0.15, 30)
-_MOVES_PER_WEAK_SIDE = 40  # At each temperature.
+# In log-odds. Most of the time goes to those at which a region settles.
+_TEMPERATURES = np.concatenate([np.geomspace(3.0, 1.2, 24), np.geomspace(1.0, 0.15, 6)])
+_MOVES_PER_WEAK_SIDE = 60  # At each temperature.
 _ROLL_SHARE = 0.02
 _NO_REACH, _SHORT_REACH, _ANY_REACH = 0.6, 0.82, 0.92  # The chances, added up, of how far a block extends one way.
 
 
-def anneal(layout: Layout, evidence: Evidence, rng: np.random.Generator, progress: Progress) -> Layout:
-    """Return a layout with a higher sum of log-odds if one is found, and else the same."""
-    count = evidence.piece_count
-    if not layout.is_one_rectangle or count > _MOST_TILES:
-        return layout
-    weak = _weak_sides(layout, evidence)
-    if not len(weak):
-        return layout
-    table, mates = _tables(layout, evidence, weak)
-    cells = layout.cells - layout.cells.min(axis=0)
-    frame = np.empty(cells.max(axis=0) + 1, int)
-    frame[tuple(cells.T)] = 4 * np.arange(count) + -layout.turns % 4
-    best, best_gain, gain = frame.copy(), 0, 0
-    for done, temperature in enumerate(_TEMPERATURES):
+def anneal(start: Ints, table: JoinTable, weak_sides: Ints, rng: np.random.Generator, progress: Progress) -> Ints:
+    """Return the best frame that is met on the way from this one. The moves seek better mates for the weak sides."""
+    best, frame, cells = start, start.copy(), layout_of_frame(start).cells
+    mates = np.ascontiguousarray(table.likeliest_mates[:, :_MATES_TRIED])
+    move_count = _MOVES_PER_WEAK_SIDE * len(weak_sides)
+    for done, temperature in enumerate(_TEMPERATURES * UNITS_PER_LOG_ODDS):
         progress("Refining", done, len(_TEMPERATURES))
-        move_count = _MOVES_PER_WEAK_SIDE * len(weak)
         seed = int(rng.integers(2**31))
-        gain += _run(
-            frame, frame.copy(), cells, table, mates, weak, temperature * _UNITS_PER_LOG_ODDS, move_count, seed
-        )
-        if gain > best_gain:
-            best, best_gain = frame.copy(), gain
+        _run(frame, frame.copy(), cells, table.units, mates, weak_sides, temperature, move_count, seed)
+        best = max(best, frame.copy(), key=table.worth)
     progress("Refining", 1, 1)
-    places = np.argsort(best.ravel())
-    annealed = Layout(layout.groups, np.argwhere(np.ones(best.shape))[places], -best.ravel()[places] % 4)
-    return max(layout, annealed, key=lambda each: evidence.log_odds(each.joins()).sum())
-
-
-def _weak_sides(layout: Layout, evidence: Evidence) -> Ints:
-    """Return the sides whose join does not clearly lead all their others, the weakest first."""
-    leads = join_leads(layout, evidence)
-    if leads[layout.joins()].min(initial=np.inf) >= _CLEAR_LEAD:
-        return np.empty(0, int)
-    return np.argsort(leads, kind="stable")[: (leads < _CLEAR_LEAD).sum()]
-
-
-def _tables(layout: Layout, evidence: Evidence, weak: Ints) -> tuple[Ints, Ints]:
-    """Return the log-odds between all sides, where known, and the likeliest mates of each side."""
-    side_count = 4 * evidence.piece_count
-    among_weak = np.sort(weak[:_MOST_WEAK_SIDES])[np.column_stack(np.triu_indices(min(len(weak), _MOST_WEAK_SIDES), 1))]
-    pairs = np.concatenate([among_weak, layout.joins(), evidence.pairs])
-    pairs = pairs[np.unique(pairs @ (side_count, 1), return_index=True)[1]]
-    log_odds = evidence.score(pairs)
-    table = np.full((side_count, side_count), _UNLISTED_LOG_ODDS * _UNITS_PER_LOG_ODDS, np.int16)
-    limit = np.iinfo(np.int16).max
-    table[tuple(pairs.T)] = table[tuple(pairs.T[::-1])] = (log_odds * _UNITS_PER_LOG_ODDS).clip(-limit, limit).round()
-
-    hopeful = log_odds > 0
-    seekers, offered = np.concatenate([pairs[hopeful], pairs[hopeful, ::-1]]).T
-    rank = ranks(seekers, np.tile(log_odds[hopeful], 2))
-    mates = np.full((side_count, _MATES_TRIED), -1)
-    mates[seekers[rank < _MATES_TRIED], rank[rank < _MATES_TRIED]] = offered[rank < _MATES_TRIED]
-    return table, mates
+    return best
 
 
 @lean_kernel
@@ -93,24 +42,23 @@ def _run(
     temperature: float,
     count: int,
     seed: int,
-) -> int:
-    """Try so many moves on the frame, keep `cells` in step with it, and return the gain. `trial` is a copy of it.
+) -> None:
+    """Try so many moves on the frame, and keep `cells` in step with it. `trial` is a copy of it.
 
     Most moves bring one of a weak side's likely mates next to it, with a random block of the tiles round that mate.
     """
     np.random.seed(seed)  # noqa: NPY002
     rows, cols = frame.shape
-    gain = 0
     for _ in range(count):
         least_gain = temperature * np.log(_chance())
         if _chance() < _ROLL_SHARE:
             row, col = _below(rows), _below(cols)
             if _chance() < 0.5:
                 band = (row - _extent(row), 0, row + 1 + _extent(rows - 1 - row), cols)
-                gain += _try_roll(frame, trial, cells, table, band, 0, col, least_gain)
+                _try_roll(frame, trial, cells, table, band, 0, col, least_gain)
             else:
                 band = (0, col - _extent(col), rows, col + 1 + _extent(cols - 1 - col))
-                gain += _try_roll(frame, trial, cells, table, band, row, 0, least_gain)
+                _try_roll(frame, trial, cells, table, band, row, 0, least_gain)
             continue
 
         side = weak[_below(len(weak))]
@@ -128,10 +76,10 @@ def _run(
             trial[row, col] = wanted_top
             if abs(row - from_row) + abs(col - from_col) > 1:
                 one, other = (row, col, row + 1, col + 1), (from_row, from_col, from_row + 1, from_col + 1)
-                gain += _settle(frame, trial, cells, table, one, other, least_gain)
+                _settle(frame, trial, cells, table, one, other, least_gain)
             else:
                 both = (min(row, from_row), min(col, from_col), max(row, from_row) + 1, max(col, from_col) + 1)
-                gain += _settle(frame, trial, cells, table, both, (0, 0, 0, 0), least_gain)
+                _settle(frame, trial, cells, table, both, (0, 0, 0, 0), least_gain)
             continue
         down, right = from_row - row, from_col - col
         if down == 0 and right == 0:
@@ -144,15 +92,14 @@ def _run(
         overlaps = abs(down) < bottom - top and abs(right) < end - left
         if (down == 0 or right == 0) and (overlaps or _chance() < 0.5):
             span = (top + min(down, 0), left + min(right, 0), bottom + max(down, 0), end + max(right, 0))
-            gain += _try_roll(frame, trial, cells, table, span, down, right, least_gain)
+            _try_roll(frame, trial, cells, table, span, down, right, least_gain)
         elif not overlaps:
             for each_row in range(top, bottom):
                 for each_col in range(left, end):
                     trial[each_row, each_col] = frame[each_row + down, each_col + right]
                     trial[each_row + down, each_col + right] = frame[each_row, each_col]
             source = (top + down, left + right, bottom + down, end + right)
-            gain += _settle(frame, trial, cells, table, (top, left, bottom, end), source, least_gain)
-    return gain
+            _settle(frame, trial, cells, table, (top, left, bottom, end), source, least_gain)
 
 
 Block = tuple[int, int, int, int]
@@ -162,7 +109,7 @@ Block = tuple[int, int, int, int]
 @lean_kernel
 def _try_roll(
     frame: Ints, trial: Ints, cells: Ints, table: Ints, block: Block, up: int, leftwards: int, least_gain: float
-) -> int:
+) -> None:
     """Try shifting the tiles in a block, with those that leave it at one end coming in at the other."""
     top, left, bottom, end = block
     for row in range(top, bottom):
@@ -171,12 +118,12 @@ def _try_roll(
         for col in range(left, end):
             trial[row, col] = frame[from_row, from_col]
             from_col = from_col + 1 if from_col + 1 < end else left
-    return _settle(frame, trial, cells, table, block, (0, 0, 0, 0), least_gain)
+    _settle(frame, trial, cells, table, block, (0, 0, 0, 0), least_gain)
 
 
 @lean_kernel
-def _settle(frame: Ints, trial: Ints, cells: Ints, table: Ints, one: Block, other: Block, least_gain: float) -> int:
-    """The trial differs from the frame in two blocks. Keep it if it gains enough, else undo it, and return the gain."""
+def _settle(frame: Ints, trial: Ints, cells: Ints, table: Ints, one: Block, other: Block, least_gain: float) -> None:
+    """The trial differs from the frame in two blocks. Keep it if it gains enough, and else undo it."""
     gain = _gain_in(frame, trial, table, one, (0, 0, 0, 0)) + _gain_in(frame, trial, table, other, one)
     is_kept = gain > least_gain
     for top, left, bottom, end in (one, other):
@@ -187,7 +134,6 @@ def _settle(frame: Ints, trial: Ints, cells: Ints, table: Ints, one: Block, othe
                     cells[frame[row, col] // 4, 0], cells[frame[row, col] // 4, 1] = row, col
                 else:
                     trial[row, col] = frame[row, col]
-    return gain if is_kept else 0
 
 
 @lean_kernel

@@ -21,7 +21,6 @@ from piecework.core.photos import PictureLike
 from piecework.core.pictures import write_picture
 from piecework.core.progress import Progress, silent
 from piecework.core.stored import write_json
-from piecework.tiles.annealing import anneal
 from piecework.tiles.boards import as_solution, framed_if_full, paste_tiles
 from piecework.tiles.confidence import highest_confidences
 from piecework.tiles.damage import Damage, is_print
@@ -32,6 +31,7 @@ from piecework.tiles.merging import merge_tiles
 from piecework.tiles.published.buddies import full_table
 from piecework.tiles.published.mixed_bag import solve_mixed_bag
 from piecework.tiles.published.placer import place_tiles
+from piecework.tiles.refining import has_weak_seams, refine
 from piecework.tiles.seams import Seams
 from piecework.tiles.strips import are_strips, order_strips
 
@@ -125,7 +125,8 @@ def assemble(
     likely_grid = tiles.grid if (boards or 1) == 1 else None
     if table is None:
         layout = merge_tiles(evidence, grid, likely_grid, boards, rotated, rng, progress)
-        layout = anneal(layout, evidence, rng, progress)
+        if has_weak_seams(tiles.pixels, damage):
+            layout = refine(layout, seams, evidence, rng, progress)
     elif strategy == "mixed-bag":
         layout = solve_mixed_bag(table, boards, progress)
     else:
