@@ -49,6 +49,27 @@ def swallow():
 
 main(["swallow"])
 """
+# The command ends just as the watcher repeats an interrupt that was put off.
+LATE_RETRY = """
+import _thread, signal, time
+from piecework.cli import main
+from piecework.cli.commands import piecework
+
+interrupt_main, show = _thread.interrupt_main, print
+_thread.interrupt_main = lambda: (time.sleep(0.3), interrupt_main())
+__builtins__.print = lambda *words, **options: (time.sleep(0.5), show(*words, **options))
+
+class Finalised:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+@piecework.command()
+def swallow():
+    Finalised()
+    time.sleep(0.1)
+
+main(["swallow"])
+"""
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 
@@ -96,4 +117,9 @@ def test_an_interrupt_in_the_first_moments_gives_no_traceback(module):
 @pytest.mark.parametrize("swallow", ["Finalised()", "wrapped()"])
 def test_an_interrupt_that_is_swallowed_or_made_into_an_error_still_counts(swallow):
     with running("-c", SWALLOWED.format(swallow)) as process:
+        assert (process.wait(HANG_S), process.stderr.read()) == (130, "Interrupted.\n")
+
+
+def test_an_interrupt_is_not_repeated_after_the_command_has_ended():
+    with running("-c", LATE_RETRY) as process:
         assert (process.wait(HANG_S), process.stderr.read()) == (130, "Interrupted.\n")

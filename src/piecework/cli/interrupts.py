@@ -43,7 +43,9 @@ def prompt_interrupts() -> Iterator[None]:
             raise
         raise KeyboardInterrupt from None
     finally:
-        state.finished.set()
+        state.is_finishing = True
+        with state.watcher_lock:
+            state.finished.set()
         signal.signal(signal.SIGINT, signal.default_int_handler)
         signal.set_wakeup_fd(earlier_fd)
         sys.unraisablehook = state.earlier_hook
@@ -57,14 +59,15 @@ class _State:
 
     def __init__(self) -> None:
         self.finished = threading.Event()
-        self.was_heard = self.is_put_off = False
+        self.watcher_lock = threading.Lock()  # Held while the watcher acts, which it must not do after the finish.
+        self.was_heard = self.is_put_off = self.is_finishing = False
         self.earlier_hook = sys.unraisablehook
 
     def on_signal(self, _number: int, frame: FrameType | None) -> None:
         """A compiled library that is interrupted as it is imported prints a traceback, or crashes."""
         while frame and frame.f_globals.get("__name__") not in ("importlib._bootstrap", "_frozen_importlib"):
             frame = frame.f_back
-        self.was_heard, self.is_put_off = True, frame is not None
+        self.was_heard, self.is_put_off = True, frame is not None or self.is_finishing
         if not self.is_put_off:
             raise KeyboardInterrupt
 
@@ -79,15 +82,20 @@ class _State:
 def _watch(receiver: socket.socket, state: _State) -> None:
     with receiver:
         while heard := receiver.recv(1):
-            if heard[0] == signal.SIGINT and not _ends_in_time(state):
+            if heard[0] == signal.SIGINT:
+                _insist(state)
+
+
+def _insist(state: _State) -> None:
+    """Repeat an interrupt that was put off, until the command ends. If that takes too long, end the process."""
+    grace = Deadline(_GRACE_S)
+    while not state.finished.wait(_RETRY_S):
+        with state.watcher_lock:
+            if state.finished.is_set():
+                return
+            if grace.is_over():
                 with WRITING:
                     os.write(2, (_SHOW_CURSOR if sys.stderr.isatty() else b"") + b"Interrupted.\n")
                     os._exit(Exit.INTERRUPTED)
-
-
-def _ends_in_time(state: _State) -> bool:
-    grace = Deadline(_GRACE_S)
-    while not state.finished.wait(_RETRY_S) and not grace.is_over():
-        if state.is_put_off:
-            _thread.interrupt_main()
-    return state.finished.is_set()
+            if state.is_put_off:
+                _thread.interrupt_main()
