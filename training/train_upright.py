@@ -20,10 +20,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from piecework.jigsaw.upright import PICTURE_PX, as_planes
+from piecework.simulate.painting import paint_landscape
 
 DRAWN_PX = 320
 CARTOON_SHARE, LETTERED_SHARE, GREY_SHARE = 0.25, 0.2, 0.1
 CARTOONS = "lang-*.webp"  # The people, animals and things of GCompris's vocabulary.
+PAINTED_LANDSCAPES = 15
+SEAMED_SHARE = 0.6
 HIDDEN = 64
 PICTURES_AT_ONCE, PICTURES_PER_STEP = 4, 64
 RATE, WEIGHT_DECAY, DROPPED_SHARE, LABEL_SMOOTHING = 0.003, 0.1, 0.3, 0.1
@@ -50,6 +53,7 @@ class Pictures:
 
     def __init__(self, photographs: Path, fonts: Path, rng: np.random.Generator) -> None:
         self.photographs = [cv2.resize(each, None, fx=0.6, fy=0.6) for each in load_photographs(photographs)]
+        self.photographs += [cv2.resize(paint_landscape(rng), (600, 400)) for _ in range(PAINTED_LANDSCAPES)]
         self.cartoons = [Image.open(path).convert("RGBA") for path in sorted(photographs.rglob(CARTOONS))]
         self.fonts = [path for path in sorted(fonts.rglob("*.[ot]tf")) if not path.name.startswith(SYMBOL_FONTS)]
         self.words = " ".join(path.read_text() for path in sorted(PROSE.iterdir())).split()
@@ -65,6 +69,8 @@ class Pictures:
             picture = Image.blend(picture.rotate(90 * rng.integers(4)), plain, rng.choice([0, 0.6, 1]))
         for add in compress(additions, are_added):
             add(picture)
+        if rng.random() < SEAMED_SHARE:
+            picture = self._as_jigsaw(picture)
         colours = cv2.resize(np.float32(picture), (PICTURE_PX, PICTURE_PX), interpolation=cv2.INTER_AREA)
         grey = colours.mean(axis=2, keepdims=True)
         colours = grey + (colours - grey) * rng.uniform(0.5, 1.4) * (rng.random() > GREY_SHARE)
@@ -77,6 +83,18 @@ class Pictures:
         top, left = self.rng.integers(np.array(photograph.shape[:2]) - (height, width) + 1)
         crop = photograph[top : top + height, left : left + width][:, :: self.rng.choice([-1, 1])]
         return Image.fromarray(cv2.resize(crop, (DRAWN_PX, DRAWN_PX)))
+
+    def _as_jigsaw(self, picture: Image.Image) -> Image.Image:
+        """Return the picture with wavy seams, and softened as the solver softens its mosaic."""
+        pixels, colour = np.array(picture), self.rng.integers(160, size=3).tolist()
+        along = np.arange(0, DRAWN_PX, 2)
+        for axes in ([0, 1], [1, 0]):
+            side_px = DRAWN_PX / self.rng.integers(3, 12)
+            for across in np.arange(side_px, DRAWN_PX - 1, side_px):
+                tabs = side_px / 4 * np.sin(np.pi * along / side_px) ** 9 * self.rng.choice([-1, 1])
+                seam = np.column_stack([along, across + tabs])[:, axes].astype(np.int32)
+                cv2.polylines(pixels, [np.ascontiguousarray(seam)], False, colour, int(self.rng.integers(1, 3)))
+        return Image.fromarray(cv2.medianBlur(pixels, int(self.rng.choice([3, 5]))))
 
     def _add_cartoons(self, picture: Image.Image) -> None:
         for _ in range(self.rng.integers(1, 5)):

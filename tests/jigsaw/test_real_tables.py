@@ -20,8 +20,9 @@ from piecework.cli.summary import summary
 from piecework.core.pictures import picture_from_array
 from piecework.core.plane import as_xy, centroid, resample_loop, similarity
 from piecework.cut.styles.classic import classic_cut
-from piecework.jigsaw import inspect, solve
+from piecework.jigsaw import inspect, solve, solve_again, upright
 from piecework.jigsaw.detect.detector import detect_pieces
+from piecework.jigsaw.store.folder import read_solution
 from piecework.simulate import clutter
 from piecework.simulate.background import Background
 from piecework.simulate.camera import Camera, Sensor, expose
@@ -204,6 +205,15 @@ def test_a_straight_border_is_drawn_straight(solved):
 
 
 @pytest.mark.slow
+def test_the_way_up_stays_after_a_correction(own_copy, monkeypatch):
+    before = {piece.name: piece for piece in read_solution(own_copy).pieces}
+    names = {(piece.row, piece.col): name for name, piece in before.items()}
+    judge = upright.upright_log_odds
+    monkeypatch.setattr(upright, "upright_log_odds", lambda picture: np.roll(judge(picture), 2))
+    after = [each for each in solve_again(own_copy, not_fits=[(names[1, 1], names[1, 2])]).pieces if each.board == 0]
+    assert sum((each.row, each.col) == (before[each.name].row, before[each.name].col) for each in after) > 12
+
+
 def test_the_way_up_is_taken_from_the_sky(photograph):
     table = photograph(5, 5)
     assert all(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from piecework.assembly.assemble import Search
 from piecework.assembly.rules import ContradictionError
-from piecework.assembly.solution import Problem, Solution
+from piecework.assembly.solution import Placement, Problem, Solution
 from piecework.core.choices import DEFAULT_TIME_LIMIT_S, Strategy
 from piecework.core.errors import InputError
 from piecework.core.files import StrPath
@@ -14,6 +14,7 @@ from piecework.core.photos import Photo, PictureLike, list_photos, one_photo
 from piecework.core.progress import Progress, silent
 from piecework.jigsaw.box.placing import place_on_box
 from piecework.jigsaw.box.reading import read_box
+from piecework.jigsaw.detect.detection import Key
 from piecework.jigsaw.detect.photos import DetectedPhotos, Pictures, detect_in_photos
 from piecework.jigsaw.identity.duplicates import name_pieces
 from piecework.jigsaw.identity.history import History, newly_laid
@@ -161,11 +162,11 @@ def _solve(
         layout = match.lay_out(list(rules), reading.candidates if reading else None, search, progress)
     except ContradictionError as error:
         raise refusal(rules[rule] for rule in error.rules) from None
-    layout = turn_upright(layout, search.grid)
+    names = name_pieces(detected, letters, history.batches, layout.duplicates)
+    layout = turn_upright(layout, search.grid, _earlier_placements(folder, detected, names))
     on_box, layout = place_on_box(reading, layout) if reading else (None, layout)
 
     # Report, from the layout alone.
-    names = name_pieces(detected, letters, history.batches, layout.duplicates)
     outcomes = decide_outcomes(detected, names, layout, on_box.places if on_box else {}, history.laid)
     solution = summarise(
         detected, outcomes, layout, [*detected.problems, *unused, *([_wrong_box(box)] if box and not reading else [])]
@@ -224,6 +225,18 @@ def _follow_history(
         record = replace(record, laid=tuple(dict.fromkeys([*record.laid, *laid])))
     keys = (key_of(each.piece, record, detected) for each in record.laid if each.seen_in in letters.values())
     return record, History(batches=batches, shared_parts=shared_parts, laid=frozenset(filter(None, keys)))
+
+
+def _earlier_placements(folder: Path | None, detected: DetectedPhotos, names: dict[Key, str]) -> dict[Key, Placement]:
+    """Return what the last solve in the folder said of the same detections."""
+    if folder is None:
+        return {}
+    try:
+        earlier = {(piece.name, piece.source): piece for piece in read_solution(folder).pieces}
+    except InputError:  # There is none, or it is damaged, and this solve will replace it.
+        return {}
+    mentions = {key: (name, detected.photos[key[0]].source) for key, name in names.items()}
+    return {key: earlier[mention] for key, mention in mentions.items() if mention in earlier}
 
 
 def _wrong_box(box: Photo) -> Problem:
