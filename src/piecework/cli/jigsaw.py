@@ -98,7 +98,12 @@ def solve(
 
 @click.command()
 @click.option("--picture", type=PATH, metavar="FILE", help="Make the puzzle from this picture, not a painted one.")
-@click.option("--pieces", type=click.IntRange(4, 3000), default=150, show_default=True, help="About how many.")
+@click.option(
+    "--pieces",
+    type=click.IntRange(4, 3000),
+    default=150,
+    help=f"About how many.  [default: 150, or {_ORGANIC_PIECES} if organic]",
+)
 @click.option("--half-done", is_flag=True, help="Build the frame and the easy part first, and leave the sky loose.")
 @click.option("--organic", is_flag=True, help="Cut the pieces like coral, with no grid.")
 @click.option("--cut", "cut_file", type=PATH, metavar="FILE", help="Cut the pieces as this SVG or DXF file says.")

@@ -122,6 +122,13 @@ def to_lab(pixels: Pixels | Floats) -> Floats:
 
 def encode_picture(pixels: Pixels, suffix: str, quality: int = _JPEG_QUALITY) -> bytes:
     """Return the content of a file in the format that `suffix` names."""
+    if Image.registered_extensions()[suffix.lower()] == "JPEG" and pixels.shape[2:] == (3,):
+        # Pillow holds the GIL while it encodes, and a solve writes many large JPEGs at once.
+        bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+        is_encoded, content = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])
+        if not is_encoded:
+            raise OutputError(f"A picture of {bgr.shape[1]} by {bgr.shape[0]} pixels is too large for JPEG. Use PNG.")
+        return content.tobytes()
     encoded = io.BytesIO()
     Image.fromarray(pixels).save(
         encoded, Image.registered_extensions()[suffix.lower()], quality=quality, compress_level=_PNG_EFFORT

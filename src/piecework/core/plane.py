@@ -143,10 +143,17 @@ def fit_similarity(here: Points, there: Points) -> Floats:
 
 def fit_quadrilateral(here: Points, there: Points) -> Floats:
     """Return the homography that takes four points exactly onto four others."""
-    homogeneous = [np.stack([points.real, points.imag, np.ones(4)]) for points in (here, there)]
+    homogeneous = [np.array([points.real, points.imag, np.ones(4)]) for points in (here, there)]
     # Each basis takes the axes to the first three points, and their sum to the fourth.
-    source, target = (each[:, :3] * np.linalg.lstsq(each[:, :3], each[:, 3])[0] for each in homogeneous)
-    return np.asarray(target @ np.linalg.pinv(source))
+    source, target = (each[:, :3] * (_pseudo_inverse(each[:, :3]) @ each[:, 3]) for each in homogeneous)
+    return np.asarray(target @ _pseudo_inverse(source))
+
+
+def _pseudo_inverse(matrix: Floats) -> Floats:
+    """On so small a matrix, OpenCV's is many times as quick as NumPy's."""
+    import cv2  # Slow to import, and cuts need none of it.
+
+    return np.asarray(cv2.invert(matrix, flags=cv2.DECOMP_SVD)[1], float)
 
 
 def outward_normals(outline: Points) -> Points:

@@ -1,10 +1,12 @@
 """Learn from sure joins how each photo distorts the shape and the light of its sides, and undo that."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from piecework.core.arrays import Floats, Ints
+from piecework.core.progress import map_in_threads
 from piecework.jigsaw.distortion import (
     DISTORTION_SPREADS,
     Meetings,
@@ -53,7 +55,9 @@ def calibrate(sides: Sides, joins: Ints) -> Calibration:
     """Return what undoes the distortions of shape and light that these joins reveal."""
     fits = Fitter(sides).fit(joins)
     coloured = ~sides.is_back[joins].any(axis=1)
-    return Calibration(_fit_distortions(sides, joins, fits), _fit_light(sides, joins[coloured], fits.nearest[coloured]))
+    shape = partial(_fit_distortions, sides, joins, fits)
+    light = partial(_fit_light, sides, joins[coloured], fits.nearest[coloured])
+    return Calibration(*map_in_threads(lambda fit: fit(), [shape, light]))
 
 
 def _fit_distortions(sides: Sides, joins: Ints, fits: Fits) -> Floats:

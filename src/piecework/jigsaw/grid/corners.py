@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from piecework.core.arrays import Floats, Ints, Points
-from piecework.core.plane import area, cross, project, unit
+from piecework.core.plane import area, cross, project, rolled, unit
 
 FOUR_SIDED_MISFIT = 16.0
 """An outline whose corners have a larger misfit is no piece of a grid, or was badly traced."""
@@ -50,7 +50,7 @@ def find_corners(outline: Points) -> Corners | None:
 
     def along(indices: Ints, distance: float) -> Points:
         steps = int(np.copysign(max(1, round(abs(distance) / spacing)), distance))
-        return np.asarray(shape[(indices + steps) % len(shape)])
+        return np.asarray(shape.take(indices + steps, mode="wrap"))
 
     everywhere = np.arange(len(shape))
     turns_rad = np.angle((along(everywhere, _TIP_REACH) - shape) * np.conj(shape - along(everywhere, -_TIP_REACH)))
@@ -86,8 +86,10 @@ def _peaks(turns_rad: Floats, window: int) -> Ints:
 
 
 @cache
-def _foursomes(count: int) -> Ints:
-    return np.array(list(combinations(range(count), 4)))
+def _foursomes(count: int) -> tuple[Ints, Ints]:
+    """Return every choice of four tips, and in four rows where its sides stand in a flat table of all the chords."""
+    starts = np.array(list(combinations(range(count), 4)))
+    return starts, np.ascontiguousarray((starts * count + np.roll(starts, -1, axis=1)).T)
 
 
 def _best_four(tips: Points, arriving: Points, leaving: Points, tip_costs: Floats) -> tuple[Ints, float]:
@@ -98,18 +100,23 @@ def _best_four(tips: Points, arriving: Points, leaving: Points, tip_costs: Float
         + _cost(np.log(np.maximum(np.abs(chords), _SHORTEST_SIDE)) / _LENGTH_SPREAD)
         + np.where(np.abs(chords) < _SHORTEST_SIDE, np.inf, tip_costs)
     )
-    starts = _foursomes(len(tips))
-    ends = np.roll(starts, -1, axis=1)
-    costs = side_costs[starts, ends].sum(axis=1)
-    possible = np.flatnonzero(np.isfinite(costs))
-    if not len(possible):
+    starts, sides = _foursomes(len(tips))
+    costs = side_costs.take(sides).sum(axis=0)
+    if not np.isfinite(costs.min()):
         return starts[0], np.inf
 
-    starts, sides = starts[possible], chords[starts[possible], ends[possible]]
-    off_square_rad = np.angle(np.roll(sides, -1, axis=1) * np.conj(sides) / 1j)
-    costs = costs[possible] + _cost(off_square_rad / _SQUARENESS_SPREAD_RAD).sum(axis=1)
-    costs += _cost(np.log(np.maximum(area(tips[starts]), 1e-3)) / _AREA_SPREAD)
-    return starts[costs.argmin()], float(costs.min())
+    # No other four can win whose sides alone cost more than the likeliest four do in all.
+    hopeful = np.flatnonzero(costs <= costs.min() + _shape_costs(tips[starts[costs.argmin()]]))
+    costs = costs[hopeful] + _shape_costs(tips[starts[hopeful]])
+    return starts[hopeful[costs.argmin()]], float(costs.min())
+
+
+def _shape_costs(corners: Points) -> Floats:
+    """Return how far quadrilaterals, on the last axis, are from rectangles of area one."""
+    sides = rolled(corners, -1) - corners
+    off_square_rad = np.angle(rolled(sides, -1) * np.conj(sides) / 1j)
+    off_area = np.log(np.maximum(area(corners), 1e-3))
+    return np.asarray(_cost(off_square_rad / _SQUARENESS_SPREAD_RAD).sum(axis=-1) + _cost(off_area / _AREA_SPREAD))
 
 
 def _sharpen(tips: Points, before: Points, arriving: Points, after: Points, leaving: Points) -> Points:

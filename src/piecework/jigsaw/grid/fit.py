@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from piecework.core.arrays import Floats, Ints, Points
-from piecework.core.jit import kernel
+from piecework.core.jit import inlined, kernel
 from piecework.core.progress import map_in_threads
 from piecework.jigsaw.grid.sides import SIDE_POINTS, Sides
 
@@ -18,7 +18,7 @@ _ROUNDS = 3  # Of ICP.
 _OUTLIER_GAP = 0.012  # In typical sides. Wider gaps, such as fibres leave, pull less and less on the fit.
 # Pull towards no change of each unknown: two shifts, turn, scale and fatness.
 _STIFFNESS = np.array([1e-3, 1e-3, 1e-3, 0.05, 0.5])
-_PAIRS_PER_TASK = 20_000
+_PAIRS_PER_TASK = 2_000
 
 
 class Measure(IntEnum):
@@ -92,7 +92,7 @@ def _fit_pairs(
         _compare_colours(lab[first], lab[second], nearest[index], measures[index])
 
 
-@kernel
+@inlined
 def _fit_shapes(
     fixed: Points,
     fixed_normals: Points,
@@ -147,7 +147,7 @@ def _fit_shapes(
     return turn
 
 
-@kernel
+@inlined
 def _rough_pose(fixed: Points, moving: Points) -> tuple[complex, complex, complex]:
     """Return both middles and the least-squares turn, pairing the points off in order."""
     fixed_middle = moving_middle = product = 0j
@@ -159,7 +159,7 @@ def _rough_pose(fixed: Points, moving: Points) -> tuple[complex, complex, comple
     return fixed_middle, moving_middle, product * (1 / (abs(product) + 1e-12))
 
 
-@kernel
+@inlined
 def _walk_to_nearest(curve: Points, point: complex, start: int) -> int:
     index = np.int64(start)
     best = _squared(curve[index] - point)
@@ -172,12 +172,12 @@ def _walk_to_nearest(curve: Points, point: complex, start: int) -> int:
     return index  # type: ignore[return-value]
 
 
-@kernel
+@inlined
 def _squared(vector: complex) -> float:
     return vector.real * vector.real + vector.imag * vector.imag
 
 
-@kernel
+@inlined
 def _start_equations(equations: Floats, scale: float, fatness: float) -> None:
     for row in range(5):
         for col in range(6):
@@ -186,7 +186,7 @@ def _start_equations(equations: Floats, scale: float, fatness: float) -> None:
     equations[4, 5] = -_STIFFNESS[4] * fatness
 
 
-@kernel
+@inlined
 def _add_equation(equations: Floats, slopes: Floats, weight: float) -> None:
     """Add to the upper triangle of the normal equations, whose last column is their right-hand side."""
     for row in range(5):
@@ -195,7 +195,7 @@ def _add_equation(equations: Floats, slopes: Floats, weight: float) -> None:
             equations[row, col] += weighted * slopes[col]
 
 
-@kernel
+@inlined
 def _solve_in_place(equations: Floats) -> None:
     """Leave the solution in the last column, by Gaussian elimination on the upper triangle."""
     for pivot in range(5):
@@ -209,7 +209,7 @@ def _solve_in_place(equations: Floats) -> None:
         equations[row, 5] /= equations[row, row]
 
 
-@kernel
+@inlined
 def _compare_colours(fixed: Floats, moving: Floats, nearest: Ints, measures: Floats) -> None:
     lightness_step, chroma_step = 0.0, 0j
     for probe in range(len(PROBES)):
@@ -227,7 +227,7 @@ def _compare_colours(fixed: Floats, moving: Floats, nearest: Ints, measures: Flo
     measures[Measure.CHROMA_SCATTER.value] = chroma_scatter / len(PROBES)
 
 
-@kernel
+@inlined
 def _colour_step(fixed: Floats, moving: Floats, here: int, there: int) -> tuple[float, complex]:
     chroma = complex(fixed[here, 1] - moving[there, 1], fixed[here, 2] - moving[there, 2])
     return fixed[here, 0] - moving[there, 0], chroma

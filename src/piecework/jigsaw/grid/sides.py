@@ -9,6 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from piecework.core.arrays import Bools, Floats, Ints, Points
 from piecework.core.plane import cross, project, unit
+from piecework.core.progress import map_in_threads
 from piecework.jigsaw.detect.detection import Rim
 from piecework.jigsaw.grid.pieces import Piece
 
@@ -61,7 +62,7 @@ class Sides:
         """Whether each side wants a mate."""
         return (self.border_log_odds < 0) & ~self.is_hidden
 
-    @property
+    @cached_property
     def normals(self) -> Points:
         return -1j * unit(np.gradient(self.curves, axis=1))
 
@@ -105,10 +106,12 @@ def split_sides(pieces: Sequence[Piece]) -> Sides:
     curves = np.empty((len(pieces), 4, SIDE_POINTS), complex)
     lab, sharpness = np.empty((*curves.shape, 3), np.float32), np.empty(curves.shape)
     point_counts = np.array([len(piece.detection.outline_px) for piece in pieces])
-    for count in np.unique(point_counts):
-        alike = np.flatnonzero(point_counts == count)
-        for batch in np.array_split(alike, 1 + len(alike) // _BATCH_PIECES):
-            curves[batch], lab[batch], sharpness[batch] = _split([pieces[index] for index in batch])
+
+    def fill(batch: Ints) -> None:
+        curves[batch], lab[batch], sharpness[batch] = _split([pieces[index] for index in batch])
+
+    alike = (np.flatnonzero(point_counts == count) for count in np.unique(point_counts))
+    map_in_threads(fill, [batch for each in alike for batch in np.array_split(each, 1 + len(each) // _BATCH_PIECES)])
     never = np.zeros(4 * len(pieces), bool)
     return Sides(
         curves=curves.reshape(-1, SIDE_POINTS),

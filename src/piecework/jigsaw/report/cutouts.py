@@ -9,6 +9,7 @@ import numpy as np
 from piecework.core.arrays import Floats, Pixels, Points
 from piecework.core.pictures import Picture
 from piecework.core.plane import as_xy, from_xy, project, similarity
+from piecework.core.progress import map_in_threads
 from piecework.drawing.colours import BACKDROP
 from piecework.drawing.marks import fill
 from piecework.jigsaw.layout import Layout, Place
@@ -19,8 +20,9 @@ _SEAM = 0.035  # Half the width of the gaps that are closed, as a share of a sid
 _MOST_REACH = 4
 _GENTLE_SHRINK = 0.55
 _FADED = 0.45
-_SEAM_SHADE = 0.55
+_SEAM_SHADE = 0.8
 _GAMMA_OF_LIGHTNESS = 1.36  # A gain in CIELAB lightness is about this power of it in sRGB values.
+_BAND_PX = 1000  # The rows that one thread pastes into.
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +60,16 @@ def paste_cutouts(cutouts: Sequence[Cutout], canvas: Pixels, under: Pixels | Non
     if under is not None:
         part = canvas[: under.shape[0], : under.shape[1]]
         part[:] = cv2.addWeighted(under[:height, :width], _FADED, part, 1 - _FADED, 0)
-    for cutout in cutouts:
-        _paste(canvas, cutout, cutout.seam)
-    for cutout in cutouts:
-        _paste(canvas, cutout, cutout.face)
+
+    def paste_band(top: int) -> None:
+        band = canvas[top : top + _BAND_PX]
+        inside = [each for each in cutouts if top - len(each.pixels) < each.top < top + _BAND_PX]
+        for cutout in inside:
+            _paste(band, top, cutout, cutout.seam)
+        for cutout in inside:
+            _paste(band, top, cutout, cutout.face)
+
+    map_in_threads(paste_band, range(0, height, _BAND_PX))
     return canvas
 
 
@@ -86,9 +94,9 @@ def _cut_out(picture: Picture, place: Place, to_board: Floats, middle: complex, 
     seam = cv2.dilate(face, _disc(seam_px))
     face = cv2.erode(face, _disc(1))
 
-    # The seam takes a darkened blur of the print beside it, so that no table shows between pieces.
-    nearby = cv2.blur(cv2.cvtColor(np.dstack([pixels, face]), cv2.COLOR_RGBA2mRGBA), (4 * seam_px + 1,) * 2)
-    nearby = cv2.cvtColor(cv2.cvtColor(nearby, cv2.COLOR_mRGBA2RGBA), cv2.COLOR_RGBA2RGB)
+    # The seam takes the darkest print beside it, and so no table shows between pieces.
+    print_on_white = cv2.max(pixels, cv2.cvtColor(~face, cv2.COLOR_GRAY2RGB))
+    nearby = cv2.erode(print_on_white, np.ones((2 * seam_px + 5,) * 2, np.uint8))
     opacity = face.astype(np.float32) / 255
     pixels = cv2.blendLinear(pixels, cv2.convertScaleAbs(nearby, alpha=_SEAM_SHADE), opacity, 1 - opacity)
     layers = (np.asarray(layer, np.uint8) for layer in (pixels, face, seam))
@@ -99,11 +107,13 @@ def _disc(radius_px: int) -> Pixels:
     return np.asarray(cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius_px + 1,) * 2), np.uint8)
 
 
-def _paste(canvas: Pixels, cutout: Cutout, mask: Pixels) -> None:
-    top, left = max(cutout.top, 0), max(cutout.left, 0)
-    under = canvas[top : max(cutout.top + mask.shape[0], 0), left : max(cutout.left + mask.shape[1], 0)]
+def _paste(band: Pixels, band_top: int, cutout: Cutout, mask: Pixels) -> None:
+    """Blend a cutout into some rows of the canvas, as far as it lies on them."""
+    cutout_top = cutout.top - band_top
+    top, left = max(cutout_top, 0), max(cutout.left, 0)
+    under = band[top : max(cutout_top + mask.shape[0], 0), left : max(cutout.left + mask.shape[1], 0)]
     if under.size:
-        part = np.s_[top - cutout.top :, left - cutout.left :]
+        part = np.s_[top - cutout_top :, left - cutout.left :]
         visible = np.s_[: under.shape[0], : under.shape[1]]
         opacity = mask[part][visible].astype(np.float32) / 255
         under[:] = cv2.blendLinear(cutout.pixels[part][visible], under, opacity, 1 - opacity)
