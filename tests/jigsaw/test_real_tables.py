@@ -204,16 +204,16 @@ def test_a_straight_border_is_drawn_straight(solved):
     assert np.ptp(is_drawn[height // 6 : -height // 6].argmax(axis=1)) <= 4
 
 
-@pytest.mark.slow
 def test_the_way_up_stays_after_a_correction(own_copy, monkeypatch):
     before = {piece.name: piece for piece in read_solution(own_copy).pieces}
     names = {(piece.row, piece.col): name for name, piece in before.items()}
     judge = upright.upright_log_odds
     monkeypatch.setattr(upright, "upright_log_odds", lambda picture: np.roll(judge(picture), 2))
     after = [each for each in solve_again(own_copy, not_fits=[(names[1, 1], names[1, 2])]).pieces if each.board == 0]
-    assert sum((each.row, each.col) == (before[each.name].row, before[each.name].col) for each in after) > 12
+    assert sum(each.turn_deg == before[each.name].turn_deg for each in after) > 12
 
 
+@pytest.mark.slow
 def test_the_way_up_is_taken_from_the_sky(photograph):
     table = photograph(5, 5)
     assert all(

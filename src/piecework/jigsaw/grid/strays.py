@@ -14,10 +14,11 @@ from piecework.jigsaw.grid.scoring import colour_log_odds
 
 # Tuned on simulated strangers, and so that the real jigsaws of docs/figures.md lose no piece.
 _MOST_FAINT_SHARE = 0.1  # An outline with more than this of it lost against the table may simply be wrong.
-_LEAST_MEAN_LOG_ODDS = 1.0  # Over the joins of one piece.
+_LEAST_MEAN_LOG_ODDS = 1.0  # Over the joins of one piece...
+_LEAST_MEAN_IF_BROKEN = 5.0  # ...and of one that breaks the print.
 _BAD_LOG_ODDS = -2.0  # A join below this is a plain misfit.
 _MOST_BAD_SIDES = 8  # In a tidy puzzle.
-_BROKEN_PRINT_LOG_ODDS = 4.0  # Below the colours of a typical join. The best side of a true piece was within 2.7.
+_BROKEN_PRINT_LOG_ODDS = 4.0  # Colours this far below those of a typical join break the print.
 
 
 def without_strays(
@@ -30,7 +31,7 @@ def without_strays(
     joins = assembly.layout.joins()
     strangers = [
         index
-        for index in np.flatnonzero(_misfits(joins, evidence) | _breaks_the_print(joins, matching)).tolist()
+        for index in np.flatnonzero(_misfits(joins, matching, evidence)).tolist()
         if index < len(pieces) and index not in vouched_for and _is_well_seen(pieces[index])
     ]
     if strangers:
@@ -38,8 +39,8 @@ def without_strays(
     return _without_clutter(assembly, pieces, vouched_for)
 
 
-def _misfits(joins: Ints, evidence: Evidence) -> Bools:
-    """Tell for each piece whether its joins are poor."""
+def _misfits(joins: Ints, matching: Matching, evidence: Evidence) -> Bools:
+    """Tell for each piece whether its joins are poor, or are only fair and break the print."""
     owners = (joins // 4).ravel()
     fits = np.repeat(evidence.log_odds(joins), 2)
     counts = np.bincount(owners, minlength=evidence.piece_count)
@@ -47,7 +48,8 @@ def _misfits(joins: Ints, evidence: Evidence) -> Bools:
     bad_counts = np.bincount(owners, fits < _BAD_LOG_ODDS, evidence.piece_count)
     # A true piece may have one badly traced side. Where nearly every join is good, two are too many.
     is_tidy = bad_counts.sum() <= _MOST_BAD_SIDES
-    return np.asarray(((counts > 0) & (means < _LEAST_MEAN_LOG_ODDS)) | (is_tidy & (bad_counts > 1)))
+    least_means = np.where(_breaks_the_print(joins, matching), _LEAST_MEAN_IF_BROKEN, _LEAST_MEAN_LOG_ODDS)
+    return np.asarray(((counts > 0) & (means < least_means)) | (is_tidy & (bad_counts > 1)))
 
 
 def _breaks_the_print(joins: Ints, matching: Matching) -> Bools:
