@@ -15,8 +15,12 @@ from piecework.assembly.boards import SURE
 from piecework.cli import main
 from piecework.core.progress import silent
 from piecework.tiles import jpeg
-from piecework.tiles.damage import is_print
-from piecework.tiles.loading import cut_pictures
+from piecework.tiles.breeding import breed
+from piecework.tiles.damage import Damage, is_print
+from piecework.tiles.evidence import weigh_seams
+from piecework.tiles.frames import layout_of_frame, tabulate
+from piecework.tiles.loading import cut_pictures, load_tiles
+from piecework.tiles.seams import Seams
 from piecework.tiles.tours import best_path
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -101,7 +105,10 @@ def test_tiles_of_five_pixels_are_found_and_mostly_laid():
     scramble, cells = shuffled(data.astronaut()[40:160, 160:280], 5, 5)
     solution = tiles.solve(scramble)
     assert solution.tile_px == (5, 5)
-    assert (cells_of(solution) == cells).all(axis=1).mean() > 0.5
+    # The picture may lie a tile askew in its frame, so the joins are counted.
+    first, second = np.nonzero(np.abs(cells[:, None] - cells).sum(axis=2) == 1)
+    found = cells_of(solution)
+    assert (found[first] - found[second] == cells[first] - cells[second]).all(axis=1).mean() > 0.65
 
 
 @pytest.mark.parametrize(("width", "height"), [(1, 240), (320, 1), (2, 240), (320, 12)])
@@ -168,3 +175,13 @@ def test_single_columns_of_print_are_all_laid_and_none_is_sure(tmp_path):
     solution, _ = solved_sample("flag-cols1", tmp_path, tile=(1, 80))
     assert sorted(piece.col for piece in solution.pieces) == list(range(600))
     assert max(piece.confidence for piece in solution.pieces) < SURE
+
+
+def test_breeding_moves_a_picture_that_lies_askew_in_its_frame():
+    scramble, cells = shuffled(PICTURE, 32, 32)
+    seams = Seams(load_tiles(scramble, 32, False, silent).pixels, "learned", False, Damage())
+    truth = np.empty(cells.max(axis=0) + 1, int)
+    truth[tuple(cells.T)] = 4 * np.arange(len(cells))
+    askew = np.roll(truth, (2, 3), axis=(0, 1))
+    table = tabulate(layout_of_frame(askew), np.arange(seams.side_count), seams, weigh_seams(seams, silent))
+    np.testing.assert_array_equal(breed(askew, table, np.random.default_rng(0), silent), truth)

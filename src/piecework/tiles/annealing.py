@@ -12,7 +12,7 @@ from piecework.tiles.frames import UNITS_PER_LOG_ODDS, JoinTable, layout_of_fram
 _MATES_TRIED = 12
 # In log-odds. Most of the time goes to those at which a region settles.
 _TEMPERATURES = np.concatenate([np.geomspace(3.0, 1.2, 24), np.geomspace(1.0, 0.15, 6)])
-_MOVES_PER_WEAK_SIDE = 60  # At each temperature.
+_MOVES_PER_WEAK_SIDE, _MOST_MOVES = 60, 150_000  # At each temperature.
 _ROLL_SHARE = 0.02
 _NO_REACH, _SHORT_REACH, _ANY_REACH = 0.6, 0.82, 0.92  # The chances, added up, of how far a block extends one way.
 
@@ -21,7 +21,7 @@ def anneal(start: Ints, table: JoinTable, weak_sides: Ints, rng: np.random.Gener
     """Return the best frame that is met on the way from this one. The moves seek better mates for the weak sides."""
     best, frame, cells = start, start.copy(), layout_of_frame(start).cells
     mates = np.ascontiguousarray(table.likeliest_mates[:, :_MATES_TRIED])
-    move_count = _MOVES_PER_WEAK_SIDE * len(weak_sides)
+    move_count = min(_MOVES_PER_WEAK_SIDE * len(weak_sides), _MOST_MOVES)
     for done, temperature in enumerate(_TEMPERATURES * UNITS_PER_LOG_ODDS):
         progress("Refining", done, len(_TEMPERATURES))
         seed = int(rng.integers(2**31))

@@ -15,11 +15,13 @@ from piecework.core.progress import Progress, map_in_threads
 from piecework.tiles.frames import UNITS_PER_LOG_ODDS, JoinTable, mates_in
 
 # Tuned on McGill's pictures as JPEG.
-_POPULATION, _GENERATIONS = 40, 30
+_POPULATION, _GENERATIONS = 40, 40
 _ONE_PARENT_BONUS, _BOTH_PARENTS_BONUS = 3 * UNITS_PER_LOG_ODDS, 7 * UNITS_PER_LOG_ODDS  # For a join that they have.
+_MOST_TILES_LAID = 24_000  # Over the generations, for each of the population. It bounds the time of a large picture.
 _MUTATION_SHARE = 0.05  # Of the tiles on offer, which get no bonus.
 _NOISE = 2 * UNITS_PER_LOG_ODDS
-_HOPELESS_JOIN = -5 * UNITS_PER_LOG_ODDS  # A cell with no better offer waits, and then tries every loose tile.
+_HOPELESS_JOIN = -5 * UNITS_PER_LOG_ODDS  # A cell with no better offer waits...
+_LOOSE_TILES_TRIED = 32  # ...and then tries so many others.
 _LOOSE_MATES_TRIED = 2  # For each side that faces a cell, besides its mates in the parents.
 
 _NO_TILE = -1
@@ -50,8 +52,9 @@ def breed(frame: Ints, table: JoinTable, rng: np.random.Generator, progress: Pro
 
     nobody = np.full(4 * frame.size, NO_SIDE)
     population = children_of([mates_in(frame), nobody] * (_POPULATION // 2), [nobody] * _POPULATION)
-    for done in range(_GENERATIONS):
-        progress("Placing the frame", done, _GENERATIONS)
+    generations = min(_GENERATIONS, _MOST_TILES_LAID // frame.size)
+    for done in range(generations):
+        progress("Placing the frame", done, generations)
         parents = [mates for _, mates, _ in population]
         children = children_of(parents, [parents[each] for each in rng.permutation(_POPULATION)])
         # A child competes with one parent alone, which keeps the population varied.
@@ -78,7 +81,7 @@ def _grow(rows: int, cols: int, table: Ints, mates: Ints, parents: Ints, first_t
         row, col = divmod(cell, width)
         is_inside = max(bottom, row) - min(top, row) < rows and max(right, col) - min(left, col) < cols
         if is_inside and (offer == _NO_TILE or child.is_laid[offer // 4]):
-            offers[slot], merits[slot] = _best_of_all(child, cell) if offer == _NO_TILE else _best_offer(child, cell)
+            offers[slot], merits[slot] = _best_of_some(child, cell) if offer == _NO_TILE else _best_offer(child, cell)
             continue
         count -= 1
         frontier[slot], offers[slot], merits[slot] = frontier[count], offers[count], merits[count]
@@ -124,13 +127,23 @@ def _best_offer(child: _Child, cell: int) -> tuple[int, float]:
 
 
 @lean_kernel
-def _best_of_all(child: _Child, cell: int) -> tuple[int, float]:
-    best, best_merit = _NO_TILE, -np.inf
-    for top in range(4 * len(child.is_laid)):
-        if not child.is_laid[top // 4]:
+def _best_of_some(child: _Child, cell: int) -> tuple[int, float]:
+    """Return the same of some loose tiles, from a random start. To try all would take minutes on a blank page."""
+    best, best_merit, tried = _NO_TILE, -np.inf, 0
+    tile_count = len(child.is_laid)
+    start = int(tile_count * np.random.random())  # noqa: NPY002
+    for step in range(tile_count):
+        tile = start + step - tile_count  # A negative index wraps round.
+        if child.is_laid[tile]:
+            continue
+        for turn in range(4):
+            top = 4 * (tile % tile_count) + turn
             merit = _merit(child, cell, top)
             if merit > best_merit:
                 best, best_merit = top, merit
+        tried += 1
+        if tried == _LOOSE_TILES_TRIED:
+            break
     return best, best_merit
 
 
