@@ -1,6 +1,7 @@
-"""Build the wheel and the sdist, install each way in a clean environment, and run one job of each family.
+"""Build the wheel and the sdist, and install each way in a clean environment.
 
-The wheel is run read-only, with no folder for compiled kernels. The git repository is made from the sdist.
+The wheel does one job of each family, read-only and with no folder for compiled kernels. The git repository is made
+from the sdist, and solves a half-done table.
 """
 
 import os
@@ -62,10 +63,11 @@ def draw_inputs(scratch: Path) -> None:
     Image.fromarray(page()).save(scratch / "sudoku.png")
 
 
-def check(folder: Path, source: str, is_read_only: bool) -> None:
+def check(folder: Path, source: str, jobs: list[tuple[str, str]], is_read_only: bool) -> None:
     installed = folder / "installed"
     venv.create(installed, with_pip=True)
-    run(installed / "bin/python", "-m", "pip", "install", "-q", "-c", PROJECT / "constraints.txt", source)
+    bytecode = "--compile" if is_read_only else "--no-compile"
+    run(installed / "bin/python", "-m", "pip", "install", "-q", bytecode, "-c", PROJECT / "constraints.txt", source)
     (installed / "home").mkdir()
     if is_read_only:
         run("chmod", "-R", "a-w", installed)
@@ -74,7 +76,7 @@ def check(folder: Path, source: str, is_read_only: bool) -> None:
     environment = {"PATH": os.environ["PATH"], "HOME": str(installed / "home")}
     (folder / "page.py").write_text(PAGE)
     try:
-        for command, expected in [*((f"piecework {job}", words) for job, words in JOBS), ("python page.py", "app.js")]:
+        for command, expected in [*((f"piecework {job}", words) for job, words in jobs), ("python page.py", "app.js")]:
             program, *arguments = shlex.split(command)
             options = {"cwd": folder, "env": environment, "capture_output": True, "text": True, "check": False}
             done = run(*BOUND, installed / "bin" / program, *arguments, **options)
@@ -89,7 +91,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor() as pool:
         scratch = Path(name)
         draw_inputs(scratch)
-        list(pool.map(check, (scratch / "wheel", scratch / "repository"), build(scratch), (True, False)))
+        folders = scratch / "wheel", scratch / "repository"
+        list(pool.map(check, folders, build(scratch), (JOBS, JOBS[:1]), (True, False)))
 
 
 if __name__ == "__main__":
