@@ -40,10 +40,11 @@ class _Child(NamedTuple):
 
 def breed(frame: Ints, table: JoinTable, rng: np.random.Generator, progress: Progress) -> Ints:
     """Return the best frame of a population, half of which descends from this one."""
+    rows, cols = frame.shape
 
     def child_of(task: tuple[Ints, Ints, int, int]) -> tuple[int, Ints, Ints]:
         one, other, first_top, seed = task
-        child = _grow(*frame.shape, table.units, table.likeliest_mates, np.stack([one, other]), first_top, seed)
+        child = _grow(rows, cols, table.units, table.likeliest_mates, np.stack([one, other]), first_top, seed)
         return table.worth(child), mates_in(child), child
 
     def children_of(ones: list[Ints], others: list[Ints]) -> list[tuple[int, Ints, Ints]]:

@@ -95,7 +95,7 @@ def _cut_out(picture: Picture, place: Place, to_board: Floats, middle: complex, 
     face = cv2.erode(face, _disc(1))
 
     # The seam takes the darkest print beside it, and so no table shows between pieces.
-    print_on_white = cv2.max(pixels, cv2.cvtColor(~face, cv2.COLOR_GRAY2RGB))
+    print_on_white = cv2.max(pixels, cv2.cvtColor(cv2.bitwise_not(face), cv2.COLOR_GRAY2RGB))
     nearby = cv2.erode(print_on_white, np.ones((2 * seam_px + 5,) * 2, np.uint8))
     opacity = face.astype(np.float32) / 255
     pixels = cv2.blendLinear(pixels, cv2.convertScaleAbs(nearby, alpha=_SEAM_SHADE), opacity, 1 - opacity)
