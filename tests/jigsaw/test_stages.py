@@ -17,6 +17,7 @@ from piecework.jigsaw.grid.pieces import gather_pieces
 from piecework.jigsaw.grid.resemblances import find_resemblances
 from piecework.jigsaw.grid.scoring import PRIOR_WEIGHTS
 from piecework.jigsaw.grid.sides import split_sides
+from piecework.jigsaw.identity import duplicates
 from piecework.jigsaw.identity.registration import Tracing, shared_detections
 from piecework.jigsaw.store import cache
 from piecework.jigsaw.store.transaction import locked, transaction
@@ -63,6 +64,13 @@ def test_registration_pairs_off_the_pieces_of_two_overlapping_photos():
     assert sorted(shared_detections(seed, Tracing.of(first), Tracing.of(second))) == [
         (8 + each, each) for each in range(16)
     ]
+
+
+def test_a_close_resemblance_is_followed_up_however_many_photos_there_are(monkeypatch):
+    monkeypatch.setattr(duplicates, "_MOST_PHOTO_PAIRS", 0)
+    photos = [on_a_table(range(24)), on_a_table(range(8, 40), similarity(0.9, -270j))]
+    found = duplicates.find_duplicates(photos, [0, 0], find_resemblances(gather_pieces(photos)))
+    assert sorted(sorted(both) for both in found.items()) == [[(0, 8 + each), (1, each)] for each in range(16)]
 
 
 def test_registration_refuses_a_piece_whose_company_has_changed():

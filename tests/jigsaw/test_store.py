@@ -35,13 +35,14 @@ def states_on_the_way(folder, change, copies, monkeypatch):
 
         def watched(*given, **named):
             with one_at_a_time:
-                step(*given, **named)
+                result = step(*given, **named)
                 states.append(shutil.copytree(folder, copies / str(len(states))))
+                return result
 
         patches.setattr(owner, name, watched)
 
     with monkeypatch.context() as patches:
-        for owner, name in ((Transaction, "write"), (Path, "rename"), (Path, "replace")):
+        for owner, name in ((Transaction, "create"), (Path, "rename"), (Path, "replace")):
             watch(owner, name)
         change()
     return states
@@ -87,16 +88,17 @@ solve_again(sys.argv[1], sys.argv[2])
 @pytest.mark.parametrize("room", [0, 4, 9])
 @pytest.mark.slow
 def test_a_full_disk_changes_nothing(half, table, tmp_path, monkeypatch, room):
-    folder, files, write = shutil.copytree(half, tmp_path / "puzzle"), iter(range(room)), Transaction.write
+    folder, files, create = shutil.copytree(half, tmp_path / "puzzle"), iter(range(room)), Transaction.create
 
-    def write_until_full(change, name, content, **named):
-        is_full = next(files, None) is None
-        write(change, name, content[: len(content) // 2] if is_full else content, **named)
-        if is_full:
-            raise OSError(errno.ENOSPC, "No space left on device")
+    def create_until_full(change, name):
+        if next(files, None) is not None:
+            return create(change, name)
+        with create(change, name) as file:
+            file.write(b"half of it")
+        raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patches:
-        patches.setattr(Transaction, "write", write_until_full)
+        patches.setattr(Transaction, "create", create_until_full)
         with pytest.raises(OutputError, match=r"[Nn]o space"):
             solve_again(folder, table.photos[1])
     assert contents(folder) == contents(half)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import spsolve
+from scipy.sparse.linalg import aslinearoperator, cg
 
 from piecework.core.arrays import Floats, Ints, Points
 from piecework.core.plane import cross, dot, unit
@@ -25,6 +25,7 @@ LIGHTNESS_WEIGHT = 0.6
 _TERM_SPREADS = np.array([1, 0.8, 0.8, 0.25, 0.25, 0.25])
 _GAP_NOISE = 0.008  # In typical sides. It is several times a point's own, as neighbouring points err together.
 _OUTLIER_GAP = 0.01  # In typical sides. A join with this gap counts half.
+_TOLERANCE = 1e-6  # The share of the first residual at which the fit stops.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -108,6 +109,17 @@ def _fit_fields(photos: Ints, spots: Points, joins: Ints, system: Floats, spread
     products = system.transpose(0, 2, 1) @ system
     in_turn = np.arange(len(joins) + 1)
     per_join = sparse.bsr_array((products[:, :-1, :-1], in_turn[:-1], in_turn)).tocsr()
-    curvature = at_joins.T @ per_join @ at_joins + sparse.eye_array(at_joins.shape[1])
-    unknowns = spsolve(sparse.csc_array(curvature), at_joins.T @ products[:, :-1, -1].ravel())
+    unknowns = _solve_normal_equations(at_joins, per_join, products[:, :-1, -1].ravel())
     return np.asarray(amounts_of @ unknowns).reshape(len(photos), effects)
+
+
+def _solve_normal_equations(design: sparse.csr_array, weights: sparse.csr_array, pulls: Floats) -> Floats:
+    """Solve (design' weights design + I) x = design' pulls, by conjugate gradients.
+
+    Nearly every photo has a join with every other, so the matrix itself would be dense, and is never formed.
+    """
+    to_joins, prior = aslinearoperator(design), aslinearoperator(sparse.eye_array(design.shape[1]))
+    curvature = aslinearoperator(design.T) @ aslinearoperator(weights) @ to_joins + prior
+    rough_diagonal = design.power(2).T @ weights.diagonal() + 1
+    unknowns, _ = cg(curvature, design.T @ pulls, rtol=_TOLERANCE, M=sparse.diags_array(1 / rough_diagonal))
+    return np.asarray(unknowns)

@@ -30,6 +30,8 @@ from piecework.jigsaw.store.record import NEW_PUZZLE, Laid, Mention, PuzzleRecor
 from piecework.jigsaw.store.transaction import locked
 from piecework.jigsaw.upright import turn_upright
 
+_MOST_PIECES_WITH_PICTURES = 4000  # A larger puzzle needs the memory of the decoded photos for its matching.
+
 
 def solve(
     photos: PictureLike | Iterable[PictureLike],
@@ -198,6 +200,8 @@ def _choose_box(
 def _detect(photos: Sequence[Photo], cache: Cache, progress: Progress) -> DetectedPhotos:
     pictures = Pictures()
     detected = detect_in_photos(photos, lambda photo: cache.detections_of(checked(photo), pictures.of), progress)
+    if len(detected.keys) > _MOST_PIECES_WITH_PICTURES:
+        pictures.stop_keeping()
     return replace(detected, pictures=pictures)
 
 

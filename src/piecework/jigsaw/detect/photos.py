@@ -20,14 +20,18 @@ class Pictures:
 
     def __init__(self) -> None:
         self._kept: dict[Photo, Picture] = {}
+        self._budget_bytes = _KEPT_BYTES
 
     def of(self, photo: Photo) -> Picture:
         if picture := self._kept.get(photo):
             return picture
         picture = photo.load()
-        if sum(each.pixels.nbytes for each in [*self._kept.values(), picture]) <= _KEPT_BYTES:
+        if sum(each.pixels.nbytes for each in [*self._kept.values(), picture]) <= self._budget_bytes:
             self._kept[photo] = picture
         return picture
+
+    def stop_keeping(self) -> None:
+        self._kept, self._budget_bytes = {}, 0
 
 
 @dataclass(frozen=True, slots=True)

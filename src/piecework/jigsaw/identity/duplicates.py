@@ -15,6 +15,7 @@ from piecework.jigsaw.identity.parts import SharedPart
 from piecework.jigsaw.identity.registration import Tracing, shared_detections
 from piecework.jigsaw.identity.resemblance import Resemblance
 
+_MOST_PHOTO_PAIRS = 1000  # Bounds the time. Beyond the likeliest so many, only a close resemblance is followed up.
 # Tuned on simulated photos that overlap.
 _SEEDS_TRIED = 3  # For each pair of photos.
 _SURPLUS_DIFFERENCE = 2.2  # A piece left over from a complete board is a second view if it differs by less.
@@ -26,14 +27,18 @@ _SHUFFLED_SHARE, _LEAST_SHUFFLED = 0.85, 5  # Twins from one die are seldom so m
 def find_duplicates(
     detections: Sequence[Detections], batches: Sequence[int], resemblances: Sequence[Resemblance]
 ) -> dict[Key, Key]:
-    """Return the detections to pass over, each with the better detection of the same piece."""
+    """Return the detections to pass over, each with the better detection of the same piece.
+
+    The resemblances come with the closest first.
+    """
     by_photos = defaultdict(list)
     for pair in resemblances:
         by_photos[pair.first[0], pair.second[0]].append(pair)
     tracings = {photo: Tracing.of(detections[photo]) for photo in set().union(*by_photos)}
     links = []
-    for (first, second), pairs in by_photos.items():
-        attempts = (shared_detections(seed, tracings[first], tracings[second]) for seed in pairs[:_SEEDS_TRIED])
+    for rank, ((first, second), pairs) in enumerate(by_photos.items()):
+        seeds = [pair for pair in pairs[:_SEEDS_TRIED] if pair.is_close or rank < _MOST_PHOTO_PAIRS]
+        attempts = (shared_detections(seed, tracings[first], tracings[second]) for seed in seeds)
         shared = next(filter(None, attempts), [])
         shared += _moved(pairs, shared, min(len(detections[each].pieces) for each in (first, second)))
         links += [((first, here), (second, there)) for here, there in shared]

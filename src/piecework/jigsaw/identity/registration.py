@@ -47,6 +47,11 @@ class Tracing:
     def covers(self, points_px: Points) -> Bools:
         return _inside(points_px, self.found, self.side_px)
 
+    def nearest_to(self, points_px: Points) -> tuple[Floats, Ints]:
+        """Return the gap to the nearest outline point, and its index. The gap is infinite if none is near enough."""
+        gaps_px, nearest = self.tree.query(as_xy(points_px), distance_upper_bound=_PULL_DISTANCE * self.side_px)
+        return np.asarray(gaps_px), np.asarray(nearest)
+
 
 def shared_detections(seed: Resemblance, first: Tracing, second: Tracing) -> list[tuple[int, int]]:
     """Return the numbers of the detections that lie on each other, if the seed's company is the same in both photos."""
@@ -62,10 +67,12 @@ def shared_detections(seed: Resemblance, first: Tracing, second: Tracing) -> lis
         return [(seed.first[1], seed.second[1])] if _is_unmoved(seed, first, second) else []
 
     for reach in _REACHES:
-        landed_px = project(across, points_px)
-        tried = np.flatnonzero((distances < reach) & second.covers(landed_px))
-        gaps_px, nearest = map(np.asarray, second.tree.query(as_xy(landed_px[tried])))
-        pulled = gaps_px < _PULL_DISTANCE * second.side_px
+        near = np.flatnonzero(distances < reach)
+        landed_px = project(across, points_px[near])
+        is_covered = second.covers(landed_px)
+        tried = near[is_covered]
+        gaps_px, nearest = second.nearest_to(landed_px[is_covered])
+        pulled = np.isfinite(gaps_px)
         company = in_company[tried]
         if pulled[company].sum() < _PROMISING * company.sum() or pulled.sum() < 4:
             return []
@@ -75,15 +82,16 @@ def shared_detections(seed: Resemblance, first: Tracing, second: Tracing) -> lis
     on_outline = gaps_px < _ON_OUTLINE * second.side_px
     if on_outline[company].sum() <= _COINCIDING * company.sum():
         return []
-    meetings = np.column_stack([numbers[tried], second.numbers[nearest]])[on_outline]
+    meetings = np.column_stack([numbers[tried[on_outline]], second.numbers[nearest[on_outline]]])
     pairs, counts = np.unique(meetings, axis=0, return_counts=True)
     visible = np.maximum(np.bincount(numbers[tried])[pairs[:, 0]], whole_outline / 2)
     return [(int(here), int(there)) for here, there in pairs[counts > _SAME_PIECE * visible]]
 
 
 def _inside(points_px: Points, found: Detections, side_px: float) -> Bools:
-    xy, margin_px = as_xy(points_px), _FRAME_MARGIN * side_px
-    return np.asarray(((xy > margin_px) & (xy < np.array(found.size_px) - margin_px)).all(axis=-1))
+    x, y, margin_px = points_px.real, points_px.imag, _FRAME_MARGIN * side_px
+    width_px, height_px = found.size_px
+    return np.asarray((x > margin_px) & (x < width_px - margin_px) & (y > margin_px) & (y < height_px - margin_px))
 
 
 def _seed_homography(seed: Resemblance) -> Floats:

@@ -2,6 +2,8 @@
 
 import gzip
 import hashlib
+import io
+import shutil
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -55,7 +57,8 @@ class Cache:
     def write(self, change: Transaction) -> None:
         for name, stamped in self._new.items():
             # Arrays of measurements hardly shrink, so gzip is here for its checksum alone.
-            change.write(_file(name), gzip.compress(_encoded(stamped), compresslevel=0, mtime=0))
+            with change.create(_file(name)) as file, gzip.GzipFile("", "wb", 0, file, mtime=0) as packed:
+                shutil.copyfileobj(io.BytesIO(_encoded(stamped)), packed)  # Bit by bit, to spare two more copies.
 
 
 def fingerprint(record: PuzzleRecord, photos: Sequence[Photo]) -> str:

@@ -10,6 +10,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
@@ -32,11 +33,15 @@ class Transaction:
     def __init__(self, draft: Path) -> None:
         self._draft = draft
 
-    def write(self, name: str, content: bytes, *, is_precious: bool = False) -> None:
-        """A precious file cannot be made again, so it is forced onto the disk in case the power fails."""
+    def create(self, name: str) -> BinaryIO:
+        """Return a new file, open for writing."""
         path = self._draft / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("wb") as file:
+        return path.open("wb")
+
+    def write(self, name: str, content: bytes, *, is_precious: bool = False) -> None:
+        """A precious file cannot be made again, so it is forced onto the disk in case the power fails."""
+        with self.create(name) as file:
             file.write(content)
             if is_precious:
                 file.flush()
