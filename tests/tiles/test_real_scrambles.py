@@ -12,6 +12,7 @@ from skimage import data
 
 from piecework import tiles
 from piecework.assembly.boards import SURE
+from piecework.assembly.layout import Layout
 from piecework.cli import main
 from piecework.core.progress import silent
 from piecework.tiles import jpeg
@@ -20,6 +21,7 @@ from piecework.tiles.damage import Damage, is_print
 from piecework.tiles.evidence import weigh_seams
 from piecework.tiles.frames import layout_of_frame, tabulate
 from piecework.tiles.loading import cut_pictures, load_tiles
+from piecework.tiles.refining import refine
 from piecework.tiles.seams import Seams
 from piecework.tiles.tours import best_path
 
@@ -185,3 +187,13 @@ def test_breeding_moves_a_picture_that_lies_askew_in_its_frame():
     askew = np.roll(truth, (2, 3), axis=(0, 1))
     table = tabulate(layout_of_frame(askew), np.arange(seams.side_count), seams, weigh_seams(seams, silent))
     np.testing.assert_array_equal(breed(askew, table, np.random.default_rng(0), silent), truth)
+
+
+def test_a_picture_that_merging_left_in_two_boards_gets_its_frame_back():
+    scramble, cells = shuffled(PICTURE, 32, 32)
+    given = load_tiles(saved(scramble, "JPEG", quality=85), 32, False, silent)
+    seams = Seams(given.pixels, "learned", False, given.damage)
+    zeros = np.zeros(len(cells), int)
+    in_two = Layout((cells[:, 0] > 2).astype(int), cells, zeros)
+    layout = refine(in_two, given.grid, seams, weigh_seams(seams, silent), np.random.default_rng(0), silent)
+    np.testing.assert_array_equal(layout.mates(), Layout(zeros, cells, zeros).mates())

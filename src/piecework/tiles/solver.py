@@ -126,7 +126,8 @@ def assemble(
     if table is None:
         layout = merge_tiles(evidence, grid, likely_grid, boards, rotated, rng, progress)
         if has_weak_seams(tiles.pixels, damage):
-            layout = refine(layout, seams, evidence, rng, progress)
+            frame = None if grid else likely_grid
+            layout = refine(layout, frame, seams, evidence, rng, progress)
     elif strategy == "mixed-bag":
         layout = solve_mixed_bag(table, boards, progress)
     else:
