@@ -5,6 +5,7 @@ smooth field over each photo, and all are fitted in one least-squares problem. T
 gets a correction of its own: sides for the grid solver, and whole pieces for the free-form one.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -75,15 +76,27 @@ def fit_colour_shifts(photos: Ints, spots: Points, joins: Ints, steps: Floats, n
     return _fit_fields(photos, spots, joins, system[:, None], np.array([spread]))
 
 
-def distortion_moves(points: Points, normals: Points) -> Points:
-    """Return how one unit of each distortion moves each point, on a new last axis."""
+def distort(points: Points, normals: Points, amounts: Floats) -> Points:
+    """Return curves moved by so much of each distortion. `amounts` has a row for each curve."""
+    moved = points.copy()
+    for index, move in enumerate(_unit_moves(points, normals)):
+        moved += move * amounts[..., index, None]
+    return moved
+
+
+def _unit_moves(points: Points, normals: Points) -> Iterator[Points]:
+    """Yield how one unit of each distortion moves the points: one at a time, as together they take much memory."""
+    yield points
+    yield points.conj()
+    yield 1j * points.conj()
+    yield normals
     direction = normals**2  # A wall or a shadow on one flank is, up to a shift, half of it on both.
-    moves = [points, points.conj(), 1j * points.conj(), normals, normals * direction.real, normals * direction.imag]
-    return np.stack(moves, axis=-1)
+    yield normals * direction.real
+    yield normals * direction.imag
 
 
 def _growth(points: Points, normals: Points) -> Floats:
-    return dot(normals[..., None], distortion_moves(points, normals))
+    return np.stack([dot(normals, move) for move in _unit_moves(points, normals)], axis=-1)
 
 
 def _fit_fields(photos: Ints, spots: Points, joins: Ints, system: Floats, spreads: Floats) -> Floats:

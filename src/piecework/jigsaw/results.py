@@ -66,6 +66,7 @@ class _DrawnPhoto:
 def write_results(folder: Path, results: Results, cache: Cache, explained: bool, progress: Progress) -> None:
     """Draw what has changed, and store it with the record in one step. The folder must be locked."""
     with transaction(folder) as change:
+        cache.write(change)  # The large entries go first, while the pictures take no memory.
         drawing = _Drawing(folder, change, results, cache, explained)
         drawing.draw(progress)
         names.write_record(change, folder, results.record, [*results.detected.photos, *filter(None, [results.box])])

@@ -25,7 +25,7 @@ from piecework.core.plane import (
 )
 from piecework.jigsaw.detect.detection import Detection, Detections, Key, Part, Rim
 from piecework.jigsaw.detect.segmenter import CLASSIC_PERIMETER
-from piecework.jigsaw.distortion import distortion_moves, spot_of
+from piecework.jigsaw.distortion import distort, spot_of
 
 STEP = 0.025
 """The distance between neighbouring points of a shape."""
@@ -79,7 +79,7 @@ class Shape:
         """Return the shape with some of its photo's distortion and colour cast undone."""
         scale, stretch, shear = distortions[:3]
         linear = np.eye(3) + np.array([[scale + stretch, shear, 0], [shear, scale - stretch, 0], [0, 0, 0]])
-        points = self.points + distortion_moves(self.points, self.normals) @ distortions
+        points = distort(self.points, self.normals, distortions)
         normals = np.concatenate([outward_normals(points[rim]) for rim in self.rims])
         return replace(
             self, flattening=linear @ self.flattening, points=points, normals=normals, lab=self.lab + lab_shift

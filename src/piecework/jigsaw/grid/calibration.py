@@ -7,13 +7,7 @@ import numpy as np
 
 from piecework.core.arrays import Floats, Ints
 from piecework.core.progress import map_in_threads
-from piecework.jigsaw.distortion import (
-    DISTORTION_SPREADS,
-    Meetings,
-    distortion_moves,
-    fit_colour_shifts,
-    fit_distortions,
-)
+from piecework.jigsaw.distortion import DISTORTION_SPREADS, Meetings, distort, fit_colour_shifts, fit_distortions
 from piecework.jigsaw.grid.fit import PROBES, Fits, Fitter, Measure
 from piecework.jigsaw.grid.sides import Sides
 
@@ -45,10 +39,9 @@ class Calibration:
         return np.asarray(np.exp(self.light[::4, 0]))
 
     def applied_to(self, sides: Sides) -> Sides:
-        moves = (distortion_moves(sides.curves, sides.normals) @ self.distortions[:, :, None])[..., 0]
         lab = (sides.lab + _BLACK) * np.exp(self.light[:, None, :1]) - _BLACK
         lab[..., 1:] += self.light[:, None, 1:]
-        return replace(sides, curves=sides.curves + moves, lab=lab.astype(np.float32))
+        return replace(sides, curves=distort(sides.curves, sides.normals, self.distortions), lab=lab.astype(np.float32))
 
 
 def calibrate(sides: Sides, joins: Ints) -> Calibration:

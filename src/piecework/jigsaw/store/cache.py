@@ -55,7 +55,9 @@ class Cache:
         self._new[name] = (_code_stamp(), *made_from), entry
 
     def write(self, change: Transaction) -> None:
-        for name, stamped in self._new.items():
+        """Add to a change the entries that were kept since the last call."""
+        entries, self._new = self._new, {}
+        for name, stamped in entries.items():
             # Arrays of measurements hardly shrink, so gzip is here for its checksum alone.
             with change.create(_file(name)) as file, gzip.GzipFile("", "wb", 0, file, mtime=0) as packed:
                 shutil.copyfileobj(io.BytesIO(_encoded(stamped)), packed)  # Bit by bit, to spare two more copies.
