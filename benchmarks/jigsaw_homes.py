@@ -67,15 +67,22 @@ def report_half_done(scratch: Path, rng: np.random.Generator) -> None:
 
 def report_any_cut(scratch: Path, rng: np.random.Generator) -> None:
     heading("Random cut", "Pieces found", "Joins right, %", "Joins wrong", "Time, s", "Peak, GB")
-    cases = [("plain", count, Conditions(pieces_per_photo=60)) for count in (100, 300, 1000)]
-    cases += [("blank backs", 300, Conditions(pieces_per_photo=60, face_down=True)), ("handheld", 500, HANDHELD)]
-    for name, count, conditions in cases:
+
+    def report(name: str, count: int, conditions: Conditions, rng: np.random.Generator) -> None:
         cut, photos = round_cut(round(np.sqrt(4 * count / np.pi)), rng), scratch / f"{name}-{count}"
         truth = shoot(natural_picture(), cut, photos, conditions, rng)
         cost, solution = solve(photos)
         result = score_neighbours(solution, truth, cut.contacts())
         found, share = f"{len(solution.pieces)} of {len(cut.outlines_mm)}", f"{100 * result.right / result.wanted:.1f}"
         row(name, found, share, result.made - result.right, f"{cost.wall_s:.1f}", f"{cost.peak_gb:.2f}")
+
+    for count in (100, 300, 1000):
+        report("plain", count, Conditions(pieces_per_photo=60), rng)
+    report("blank backs", 300, Conditions(pieces_per_photo=60, face_down=True), rng)
+    report("handheld", 500, HANDHELD, rng)
+    # Handheld results differ much from one cut to the next.
+    for seed in (1, 2, 3):
+        report(f"handheld, cut {seed + 1}", 500, HANDHELD, np.random.default_rng(seed))
 
 
 def report_detection(scratch: Path, rng: np.random.Generator) -> None:
